@@ -15,7 +15,7 @@ _epiemu() {
     elif [[ $option == --sync ]]; then
         choices='auto exact'
     elif [[ $option == --board ]]; then
-        choices='parallella parallella-2015'
+        choices='parallella parallella-2016 parallella-2015'
     elif [[ $word == -* ]]; then
         choices=$("$command" "${COMP_WORDS[1]}" --help 2>/dev/null |
             sed -n 's/^  \(-.,\|   \) \(--[a-z-]\+\).*/\2/p')

@@ -73,15 +73,19 @@ typedef struct EpiemuConfig {
     void *dram;       /* layout.dram_size bytes that outlive the board, or NULL for its own */
 
     /* Unmapped accesses that a Parallella survives are still reported as faults, but do not halt
-     * their core. Those east of the chip go to DRAM, other stores beyond it are lost, and loads
-     * past the end of a core's own SRAM give zeros. */
+     * their core. Those east of the chip go to DRAM, by DMA too, other stores beyond it are lost,
+     * and loads past the end of a core's own SRAM give zeros. */
     bool survives_stray_accesses;
+
+    /* Lets a load pass the same core's earlier store to those bytes, as a board may in traffic.
+     * By default the load waits. */
+    bool weak_order;
 } EpiemuConfig;
 
 /* A Parallella, on one thread, on the JIT if this host has it. */
 EpiemuConfig epiemu_default_config(void);
 
-/* Sets the layout and timing of "parallella" or "parallella-2015". */
+/* Sets the layout and timing of "parallella", "parallella-2016" or "parallella-2015". */
 bool epiemu_config_use_board(EpiemuConfig *config, const char *name, EpiemuError *error);
 
 /* Whether this build and this processor can run the JIT (x86-64 with AVX2, FMA and BMI2). */

@@ -24,6 +24,8 @@ typedef enum EpiemuCheck {
     EPIEMU_CHECK_DMA_BUFFER,
     EPIEMU_CHECK_DRAM_OVERLAP,
     EPIEMU_CHECK_LOST_WRITE,
+
+    EPIEMU_CHECK_UNMODELLED, /* a basic one */
     EPIEMU_CHECK_COUNT
 } EpiemuCheck;
 
@@ -32,7 +34,9 @@ const char *epiemu_check_name(EpiemuCheck check);
 
 /* Sets of checks. The basic ones cost nothing. */
 #define EPIEMU_CHECK_BIT(check) (1u << (check))
-#define EPIEMU_CHECKS_BASIC (EPIEMU_CHECK_BIT(EPIEMU_CHECK_STACK_OVERFLOW) - 1)
+#define EPIEMU_CHECKS_BASIC                                                                        \
+    ((EPIEMU_CHECK_BIT(EPIEMU_CHECK_STACK_OVERFLOW) - 1) |                                         \
+     EPIEMU_CHECK_BIT(EPIEMU_CHECK_UNMODELLED))
 #define EPIEMU_CHECKS_ALL (EPIEMU_CHECK_BIT(EPIEMU_CHECK_COUNT) - 1)
 
 typedef struct EpiemuReport {

@@ -65,9 +65,20 @@ typedef enum EpiemuEventKind {
     EPIEMU_EVENT_LOOP_RULE,        /* `value` has the EpiemuLoopRule bits that are broken */
     EPIEMU_EVENT_TESTSET_TARGET,   /* `address` is local or in DRAM */
     EPIEMU_EVENT_MULTICAST_SENDER, /* sent from outside the first row, which freezes real chips */
-    EPIEMU_EVENT_READ_OVERTOOK,    /* a load of `address` passed the same core's store to it */
+    EPIEMU_EVENT_READ_OVERTOOK,    /* a load of `address` caught up with the same core's store to
+                                      it; it waits for that, unless the board has `weak_order` */
+    EPIEMU_EVENT_UNMODELLED,       /* `value` is an EpiemuUnmodelled */
     EPIEMU_EVENT_COUNT
 } EpiemuEventKind;
+
+/* What a guest may ask for, and the emulator ignores. */
+typedef enum EpiemuUnmodelled {
+    EPIEMU_UNMODELLED_CHIP_REGISTER,    /* the eLink's clock and power, and the chip's reset */
+    EPIEMU_UNMODELLED_CONTROL_MODE,     /* a CTRLMODE with no documented meaning, on a store */
+    EPIEMU_UNMODELLED_DMA_CONTROL_MODE, /* any CTRLMODE, when a channel is started */
+    EPIEMU_UNMODELLED_DMA_THROTTLE,
+    EPIEMU_UNMODELLED_COUNT
+} EpiemuUnmodelled;
 
 typedef enum EpiemuLoopRule {
     EPIEMU_LOOP_INTERRUPTS_ON = 1,

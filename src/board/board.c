@@ -43,13 +43,12 @@ EpiemuBoard *epiemu_board_new(const EpiemuConfig *config, EpiemuError *error)
         free(board);
         return NULL;
     }
-    mesh->layout = &board->config.layout;
     mesh_init(mesh, &board->config);
     lanes_init(&board->lanes, mesh, board->config.threads);
     board->records = allocate(mesh->core_count, sizeof(CoreRecord));
     board->next_hang_check = board_next_hang_check(0);
     board->sram_pages.count = (size_t)mesh->core_count * EPIEMU_SRAM_SIZE / PAGE_BYTES;
-    board->dram_pages.count = mesh->layout->dram_size / PAGE_BYTES;
+    board->dram_pages.count = mesh->map.layout.dram_size / PAGE_BYTES;
     board_listen(board);
     epiemu_set_trap_handler(board, NULL, NULL);
     if (!epiemu_set_engine(board, board->config.engine, error)) {
@@ -64,6 +63,8 @@ void epiemu_board_free(EpiemuBoard *board)
     if (!board)
         return;
     lanes_free(&board->lanes);
+    for (unsigned i = 0; i < board->mesh.core_count; i++)
+        core_free(&board->mesh.cores[i]);
     mesh_free(&board->mesh);
     page_table_free(&board->sram_pages);
     page_table_free(&board->dram_pages);
@@ -109,7 +110,7 @@ unsigned epiemu_core_id(const EpiemuBoard *board, unsigned core)
 
 bool epiemu_core_at(const EpiemuBoard *board, uint32_t address, unsigned *core)
 {
-    Location at = locate(&board->config.layout, 0, address & ~(uint32_t)OFFSET_MASK);
+    Location at = locate_in(&board->config.layout, 0, address & ~(uint32_t)OFFSET_MASK);
     if (is_local(address) || at.memory != MEMORY_SRAM)
         return false;
     *core = at.core;
@@ -118,7 +119,7 @@ bool epiemu_core_at(const EpiemuBoard *board, uint32_t address, unsigned *core)
 
 static bool holds_words_only(Location at)
 {
-    return at.memory == MEMORY_REGISTERS || at.memory == MEMORY_METER;
+    return at.memory != MEMORY_SRAM && at.memory != MEMORY_DRAM;
 }
 
 /* If the range runs from SRAM into DRAM that extends it, the size of its first part. Else 0. */
@@ -131,28 +132,16 @@ static uint32_t part_before_dram(const EpiemuBoard *board, uint32_t address, siz
 
 bool epiemu_is_mapped(const EpiemuBoard *board, uint32_t address, size_t size)
 {
-    const EpiemuLayout *layout = &board->config.layout;
     uint32_t part = part_before_dram(board, address, size);
     address += part;
     size -= part;
-    Location first = locate(layout, 0, address);
+    Location first = locate_in(&board->config.layout, 0, address);
     if (first.memory == MEMORY_NONE || size > (uint64_t)UINT32_MAX - address + 1 ||
         (holds_words_only(first) && (address | size) % 4 != 0))
         return false;
     return size == 0 ||
-           are_apart(first, locate(layout, 0, address + (uint32_t)size - 1), (int64_t)size - 1);
-}
-
-/* The range in pieces that the mesh's memory path takes. */
-static bool find_pieces(const EpiemuBoard *board, unsigned core, uint32_t address, size_t size,
-                        Items *pieces)
-{
-    if (core >= board->mesh.core_count || !epiemu_is_mapped(board, address, size))
-        return false;
-    Location at = locate(&board->config.layout, core, address);
-    *pieces =
-        holds_words_only(at) ? (Items){{at, 4}, 4, size / 4} : (Items){{at, 0}, size, size > 0};
-    return true;
+           are_apart(first, locate_in(&board->config.layout, 0, address + (uint32_t)size - 1),
+                     (int64_t)size - 1);
 }
 
 bool epiemu_read(EpiemuBoard *board, unsigned core, uint32_t address, void *data, size_t size)
@@ -161,13 +150,25 @@ bool epiemu_read(EpiemuBoard *board, unsigned core, uint32_t address, void *data
     if (part)
         return epiemu_read(board, core, address + part, (uint8_t *)data + part, size - part) &&
                epiemu_read(board, core, address, data, part);
-    Items pieces;
-    if (!find_pieces(board, core, address, size, &pieces))
+    if (core >= board->mesh.core_count || !epiemu_is_mapped(board, address, size))
         return false;
-    for (unsigned i = 0; i < pieces.count; i++)
-        memory_peek(&board->mesh, item_location(pieces.span, i), (uint8_t *)data + i * pieces.size,
-                    pieces.size);
+    Location at = locate_in(&board->config.layout, core, address);
+    if (size && !holds_words_only(at)) {
+        memcpy(data, memory_view(&board->mesh, at, size), size);
+        return true;
+    }
+    for (size_t done = 0; done < size; done += 4, at.offset += 4)
+        write_item((uint8_t *)data + done, 4, memory_peek(&board->mesh, at, 4));
     return true;
+}
+
+static void write_words(Mesh *mesh, unsigned core, Location at, const uint8_t *data, size_t size)
+{
+    for (size_t done = 0; done < size; done += 4, at.offset += 4) {
+        Write write = {.at = at, .core = core, .agent = EPIEMU_AGENT_HOST, .size = 4};
+        memcpy(&write.data, data + done, 4);
+        memory_write(mesh, &write);
+    }
 }
 
 bool epiemu_write(EpiemuBoard *board, unsigned core, uint32_t address, const void *data,
@@ -178,16 +179,15 @@ bool epiemu_write(EpiemuBoard *board, unsigned core, uint32_t address, const voi
         return epiemu_write(board, core, address + part, (const uint8_t *)data + part,
                             size - part) &&
                epiemu_write(board, core, address, data, part);
-    Items pieces;
-    if (!find_pieces(board, core, address, size, &pieces))
+    if (core >= board->mesh.core_count || !epiemu_is_mapped(board, address, size))
         return false;
-    for (unsigned i = 0; i < pieces.count; i++)
-        memory_write(&board->mesh, (EpiemuOrigin){EPIEMU_AGENT_HOST, core, 0},
-                     &(Items){{item_location(pieces.span, i), 0}, pieces.size, 1},
-                     (const uint8_t *)data + i * pieces.size);
+    Location at = locate_in(&board->config.layout, core, address);
+    if (size && !holds_words_only(at))
+        memory_load(&board->mesh, core, at, data, size);
+    else
+        write_words(&board->mesh, core, at, data, size);
     board_tell_input(board, (EpiemuInput){EPIEMU_INPUT_WRITE, core,
-                                          mesh_global_address(&board->mesh, pieces.span.first),
-                                          data, size});
+                                          mesh_global_address(&board->mesh, at), data, size});
     return true;
 }
 
@@ -208,8 +208,8 @@ void epiemu_start_core(EpiemuBoard *board, unsigned core)
     Mesh *mesh = &board->mesh;
     if (mesh->jitters) {
         uint64_t delay = 1 + next_random(&mesh->state.random) % LONGEST_START_DELAY;
-        agenda_post(&mesh->agenda, ticks_of(mesh_now(mesh) + delay), EVENT_INTERRUPT, core,
-                    EPIEMU_IRQ_SYNC);
+        agenda_post_to_core(&mesh->agenda, mesh_now(mesh) + delay, EVENT_INTERRUPT, core,
+                            EPIEMU_IRQ_SYNC);
     } else {
         mesh_raise(mesh, core, EPIEMU_IRQ_SYNC);
     }

@@ -13,7 +13,7 @@ typedef struct CoreRecord {
     /* The last hook that observers were told of: its PC, and the core's instruction count then. */
     uint32_t hook_pc;
     uint64_t hook_count;
-    uint16_t trap_epoch;
+    uint64_t trap_cycle; /* of the event that is to serve its TRAP */
 } CoreRecord;
 
 typedef struct Watch {
@@ -53,6 +53,9 @@ void board_stop(EpiemuBoard *board, EpiemuStop reason);
 
 /* Halts the core and ends the run. A Listener callback. */
 void board_fault(void *board, EpiemuFault fault);
+
+/* Ends the run for a fault that the core survives. A Listener callback. */
+void board_stray(void *board, EpiemuFault fault);
 
 /* Puts every core where strict time order has it, and forgets which ones poll. */
 void board_settle_all(EpiemuBoard *board);

@@ -29,6 +29,12 @@ static const Description descriptions[] = {
       .link_burst = 8.5,
       .dram_read_interval = 27,
       .dram_read_latency = 517}},
+    {"parallella-2016",
+     {.dma_item = 3.04,
+      .link_packet = 16,
+      .link_burst = 8.5,
+      .dram_read_interval = 27,
+      .dram_read_latency = 517}},
     {"parallella-2015",
      {.dma_item = 3.04,
       .link_packet = 32,
@@ -56,7 +62,9 @@ bool epiemu_config_use_board(EpiemuConfig *config, const char *name, EpiemuError
             return true;
         }
     }
-    return fail(error, "there is no board '%s'; choose parallella or parallella-2015", name);
+    return fail(error,
+                "there is no board '%s'; choose parallella, parallella-2016 or parallella-2015",
+                name);
 }
 
 static bool covers(const EpiemuLayout *layout, uint32_t address, uint32_t size)

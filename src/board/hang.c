@@ -4,6 +4,7 @@
 #include "core/polling.h"
 #include "core/timers.h"
 #include "mesh/dma.h"
+#include "mesh/elink.h"
 #include "mesh/memory.h"
 #include "mesh/transfer.h"
 #include "util/numbers.h"
@@ -45,16 +46,14 @@ EpiemuCoreStatus epiemu_core_status(EpiemuBoard *board, unsigned core)
         .state = core_due_interrupt(settled) >= 0 ? EPIEMU_CORE_RUNNING : state,
         .exit_status = state == EPIEMU_CORE_EXITED ? board->records[core].exit_status : 0,
         .awaits_mesh = settled->state.wait != WAIT_NONE,
-        .was_written = node->was_written,
-        .last_writer = node->last_writer,
+        .was_written = node->last_write != 0,
+        .last_writer = moment_rank(node->last_write),
     };
 }
 
 static uint64_t peek(void *mesh, Location at, unsigned size)
 {
-    uint64_t value = 0;
-    memory_peek(mesh, at, &value, size);
-    return value;
+    return memory_peek(mesh, at, size);
 }
 
 static bool polls(EpiemuBoard *board, unsigned index, unsigned steps, EpiemuPoll *poll,
@@ -80,7 +79,7 @@ bool epiemu_core_rereads(EpiemuBoard *board, unsigned core, uint32_t address)
 {
     Peeker peeker = {peek, &board->mesh};
     return core_rereads(mesh_settle(&board->mesh, core), &peeker, REREAD_PROBE,
-                        locate(board->mesh.layout, core, address));
+                        locate(&board->mesh.map, core, address));
 }
 
 static bool core_is_quiet(EpiemuBoard *board, unsigned index, unsigned steps)
@@ -97,8 +96,8 @@ static bool core_is_quiet(EpiemuBoard *board, unsigned index, unsigned steps)
 
 static bool signal_under_way(const Agenda *agenda)
 {
-    for (size_t i = 0; i < agenda->events.count; i++) {
-        EventKind kind = agenda->events.items[i].kind;
+    for (size_t at = agenda->events.first; at != agenda->events.end; at++) {
+        EventKind kind = QUEUE_AT(agenda->events, at).kind;
         if (kind == EVENT_INTERRUPT || kind == EVENT_MBKPT || kind == EVENT_REST)
             return true;
     }
@@ -166,7 +165,8 @@ bool board_has_ended(EpiemuBoard *board, EpiemuStop *how)
     if (all_have_exited(board)) {
         /* Transfers that the cores left behind may finish; a circular chain never would. */
         *how = EPIEMU_STOP_FINISHED;
-        return !mesh->agenda.events.count ||
+        return (agenda_next_of_mesh(&mesh->agenda) == NO_MOMENT &&
+                elink_quiet_at(mesh) <= mesh_now(mesh)) ||
                (count_channels(mesh, true) && !count_channels(mesh, false));
     }
     *how = EPIEMU_STOP_STUCK;

@@ -20,8 +20,13 @@ void lanes_init(Lanes *lanes, Mesh *mesh, unsigned threads)
         lanes->items[i] = allocate(1, sizeof(Lane));
         lanes->items[i]->code.hooks = &lanes->hooks;
     }
-    for (unsigned i = 0; i < mesh->core_count; i++)
-        core_init(&mesh->cores[i], i, mesh->layout, &lanes->items[0]->code);
+    for (unsigned i = 0; i < mesh->core_count; i++) {
+        Core *core = &mesh->cores[i];
+        core_init(core, i, &mesh->map, &lanes->items[0]->code);
+        core->dram = mesh->dram;
+        for (unsigned channel = 0; channel < DMA_CHANNELS; channel++)
+            core->dma_registers[channel] = mesh->nodes[i].channels[channel].reg;
+    }
 }
 
 /* The cache goes first, since it hands its last counts to the profiles. */
@@ -110,8 +115,9 @@ Profile *lanes_gather_profile(Lanes *lanes, unsigned group)
 
 static bool is_ready_to_run_far(const Lanes *lanes, const Mesh *mesh, const Core *core)
 {
-    return core_reach(core) >= lanes->least_shared && core_is_running(core) && !core->needs_turn &&
-           !core->period.cycles && core->ahead_until <= moment_limit(mesh->agenda.now, core->index);
+    return core_run_length(core) >= lanes->least_shared && core_keeps_to_itself(core) &&
+           core_is_running(core) && core->course == COURSE_RUN && outbox_is_empty(&core->outbox) &&
+           core->ahead_until + core->outbox.lag <= mesh_present(mesh, core);
 }
 
 static void move_to_emptiest_lane(Lanes *lanes, Core *core)
@@ -150,17 +156,17 @@ static void run_lane(void *lanes, unsigned index)
 {
     const Lane *lane = ((Lanes *)lanes)->items[index];
     for (size_t i = 0; i < lane->runners.count; i++)
-        core_run_ahead(lane->runners.items[i]);
+        core_run_ahead(lane->runners.items[i], 0);
 }
 
-void lanes_run_ahead(Lanes *lanes, Mesh *mesh, Core *core)
+void lanes_run_ahead(Lanes *lanes, Mesh *mesh, Core *core, uint64_t safe_until)
 {
     unsigned ready = 0;
     if (lanes->count > 1 && is_ready_to_run_far(lanes, mesh, core))
         for (unsigned i = 0; i < mesh->core_count; i++)
             ready += is_ready_to_run_far(lanes, mesh, &mesh->cores[i]);
     if (ready < 2) {
-        core_run_ahead(core);
+        core_run_ahead(core, safe_until);
         return;
     }
     if (!lanes->crew)

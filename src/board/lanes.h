@@ -29,7 +29,7 @@ void lanes_init(Lanes *lanes, Mesh *mesh, unsigned threads);
 void lanes_free(Lanes *lanes);
 
 /* Runs a core ahead, and with it any others that are as ready to run far. */
-void lanes_run_ahead(Lanes *lanes, Mesh *mesh, Core *core);
+void lanes_run_ahead(Lanes *lanes, Mesh *mesh, Core *core, uint64_t safe_until);
 
 /* These three forget all steps and translations if they change anything. */
 void lanes_use_jit(Lanes *lanes, bool uses_jit);

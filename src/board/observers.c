@@ -20,7 +20,7 @@ static bool overlaps(const Watch *watch, uint32_t address, uint32_t size)
 
 static bool is_watched(const EpiemuBoard *board, const EpiemuAccess *access)
 {
-    Location at = locate(board->mesh.layout, 0, access->address);
+    Location at = locate(&board->mesh.map, 0, access->address);
     if (at.memory == MEMORY_SRAM)
         return core_guards(&board->mesh.cores[at.core], at.offset, access->size) &
                (access->is_write ? GUARD_WATCH_WRITES : GUARD_WATCH_READS);
@@ -84,8 +84,11 @@ void board_ring_alarms(EpiemuBoard *board)
 void board_listen(EpiemuBoard *board)
 {
     board->next_alarm = NO_MOMENT;
-    board->mesh.listener = (Listener){
-        .context = board, .event = tell_event, .access = tell_access, .fault = board_fault};
+    board->mesh.listener = (Listener){.context = board,
+                                      .event = tell_event,
+                                      .access = tell_access,
+                                      .fault = board_fault,
+                                      .stray = board_stray};
 }
 
 static void collect_wanted_events(EpiemuBoard *board)
@@ -179,12 +182,10 @@ static void sum_up_watches(EpiemuBoard *board)
     Mesh *mesh = &board->mesh;
     Listener *listener = &mesh->listener;
     listener->watches_dram = listener->dram_copy != NULL;
-    listener->watches_sram = listener->watches_dram_reads = false;
+    listener->watches_dram_reads = false;
     for (size_t i = 0; i < board->watches.count; i++) {
         const Watch *each = &board->watches.items[i];
-        uint32_t offset = each->address - mesh->layout->dram_base;
-        listener->watches_sram |= (uint64_t)offset + each->size > mesh->layout->dram_size;
-        if (overlaps(each, mesh->layout->dram_base, mesh->layout->dram_size)) {
+        if (overlaps(each, mesh->map.layout.dram_base, mesh->map.layout.dram_size)) {
             listener->watches_dram = true;
             listener->watches_dram_reads |= (each->kinds & EPIEMU_WATCH_READS) != 0;
         }

@@ -2,10 +2,12 @@
  */
 #include "board/board.h"
 
-#include "core/spin.h"
+#include "mesh/dma.h"
+#include "mesh/dma_batch.h"
+#include "mesh/elink.h"
+#include "mesh/memory.h"
 #include "mesh/signals.h"
 #include "mesh/transfer.h"
-#include "util/numbers.h"
 
 void board_stop(EpiemuBoard *board, EpiemuStop reason)
 {
@@ -28,6 +30,13 @@ void board_fault(void *board, EpiemuFault fault)
     signals_halt(&self->mesh, fault.core);
 }
 
+void board_stray(void *board, EpiemuFault fault)
+{
+    EpiemuBoard *self = board;
+    self->fault = fault;
+    board_stop(self, EPIEMU_STOP_FAULT);
+}
+
 EpiemuFault epiemu_last_fault(const EpiemuBoard *board)
 {
     return board->fault;
@@ -44,67 +53,68 @@ void board_settle_all(EpiemuBoard *board)
         mesh_release(&board->mesh, mesh_seize(&board->mesh, i));
 }
 
-/* Nothing else can reach the core before `others`, and the caller wants the board back at `end`. */
-static void run_privately(EpiemuBoard *board, Core *core, Moment others, Moment end)
+static Moment next_pause(const EpiemuBoard *board, Moment end)
+{
+    return min_u64(end, board->next_alarm);
+}
+
+/* Runs a core whose outbox is empty, and whose past stands. */
+static void run_core(EpiemuBoard *board, Core *core, Moment end)
 {
     Mesh *mesh = &board->mesh;
-    uint64_t safe_limit = moment_limit(min_u64(others, end), core->index);
+    Moment others = agenda_next_of_others(&mesh->agenda, core->index);
+    Moment pause = next_pause(board, end);
+    uint64_t safe_until = moment_limit(min_u64(others, pause), core->index);
+    bool has_room = safe_until >= core->state.cycle + core_run_length(core);
     if (board->config.sync == EPIEMU_SYNC_EXACT) {
-        core->needs_turn = !core_run(core, safe_limit);
-    } else if (others >= end || safe_limit >= core->state.cycle + core_reach(core)) {
-        transfer_begin_solo(mesh, core, safe_limit);
-        core_run_safely(core, safe_limit);
-        transfer_end_solo(mesh, core);
+        core_run_literally(core, safe_until);
+    } else if (has_room ? core_prefers_to_run_alone(core) : others >= pause) {
+        elink_begin_alone(mesh, core);
+        core_run_safely(core, safe_until);
+        elink_end_alone(mesh, core);
     } else {
-        lanes_run_ahead(&board->lanes, mesh, core);
+        lanes_run_ahead(&board->lanes, mesh, core, safe_until);
     }
 }
 
-/* The core goes on for as long as it is the first to need a turn. */
-static void give_turn(EpiemuBoard *board, Moment turn, Moment end)
+/* Brings a core with nothing in its outbox up to now, and takes the step that it has waited with.
+ */
+static void resume_core(EpiemuBoard *board, Core *core)
 {
     Mesh *mesh = &board->mesh;
-    Agenda *agenda = &mesh->agenda;
-    Core *core = &mesh->cores[moment_core(turn)];
-    Moment others;
-    Moment pause;
-    do {
-        agenda->now = turn;
-        core_commit(core);
-        if (core->period.cycles || core->state.cycle < moment_cycle(turn))
-            mesh_seize(mesh, core->index); /* a timer ends its polling or idling */
-        if (core->needs_turn) {
-            core->needs_turn = false;
-            board_take_turn(board, core);
-            if (board->stopping || !core_is_running(core))
-                break;
-        }
-        others =
-            min_u64(agenda_next_event(agenda), agenda_next_turn_of_others(agenda, core->index));
-        pause = min_u64(end, board->next_alarm);
-        run_privately(board, core, others, pause);
-        turn = moment_of(core->state.cycle, core->index);
-    } while (core->needs_turn && turn < min_u64(others, pause));
-    mesh_release(mesh, core);
+    core_commit(core);
+    if (core->course == COURSE_PARKED || core->state.cycle < mesh_now(mesh))
+        mesh_seize(mesh, core->index); /* a timer ends its polling or idling */
+    if (core->course == COURSE_TURN) {
+        batches_recall(mesh, core->index);
+        core_forget(core);
+        board_take_turn(board, core);
+    }
 }
 
-static void spin_again(Mesh *mesh, Moment turn)
+ALWAYS_INLINE void give_turn(EpiemuBoard *board, Core *core, Moment end)
 {
-    Core *core = &mesh->cores[moment_core(turn)];
-    mesh->agenda.now = turn;
-    transfer_issue(mesh, core, core_spin(core));
-    mesh_release(mesh, core);
+    if (outbox_is_empty(&core->outbox))
+        resume_core(board, core);
+    else
+        transfer_next(&board->mesh, core);
+    if (outbox_is_empty(&core->outbox) && !core->ahead_until && !board->stopping &&
+        (core_is_running(core) || core_due_interrupt(core) >= 0))
+        run_core(board, core, end);
+    mesh_release(&board->mesh, core);
 }
 
 static void handle_next_event(EpiemuBoard *board)
 {
-    Agenda *agenda = &board->mesh.agenda;
-    agenda->now = max_u64(agenda->now, agenda_next_event(agenda));
-    Event event = agenda_take_event(agenda);
-    if (event.kind == EVENT_TRAP)
-        board_serve_trap(board, &event);
-    else
-        mesh_handle(&board->mesh, &event);
+    Mesh *mesh = &board->mesh;
+    Event event = agenda_take_event(&mesh->agenda);
+    switch (event.kind) {
+    case EVENT_LANDING: memory_write(mesh, &event.write); break;
+    case EVENT_INTERRUPT: mesh_raise(mesh, event.core, (EpiemuInterrupt)event.number); break;
+    case EVENT_MBKPT: signals_receive_mbkpt(mesh, event.core); break;
+    case EVENT_TRAP: board_serve_trap(board, &event); break;
+    case EVENT_REST: break;
+    }
 }
 
 static void move_clock(EpiemuBoard *board, Moment moment)
@@ -112,10 +122,32 @@ static void move_clock(EpiemuBoard *board, Moment moment)
     board->mesh.agenda.now = max_u64(board->mesh.agenda.now, moment);
 }
 
+/* Lets all act in turn who are due before the next pause. Returns when the first other one is. */
+static Moment act_until_pause(EpiemuBoard *board, Moment end)
+{
+    Mesh *mesh = &board->mesh;
+    Agenda *agenda = &mesh->agenda;
+    for (;;) {
+        Moment next = min_u64(agenda_next_of_mesh(agenda), agenda->cores.keys[1]);
+        if (next >= next_pause(board, end) || board->stopping)
+            return next;
+        move_clock(board, next);
+        unsigned rank = moment_rank(next);
+        if (rank >= RANK_CORES)
+            give_turn(board, &mesh->cores[rank - RANK_CORES], end);
+        else if (rank == RANK_EVENTS)
+            handle_next_event(board);
+        else if (rank == RANK_ELINK)
+            elink_act(mesh);
+        else
+            dma_act(mesh);
+    }
+}
+
 static bool any_core_parked(const Mesh *mesh)
 {
     for (unsigned i = 0; i < mesh->core_count; i++)
-        if (mesh->cores[i].period.cycles)
+        if (mesh->cores[i].course == COURSE_PARKED)
             return true;
     return false;
 }
@@ -124,28 +156,24 @@ static bool any_core_parked(const Mesh *mesh)
  * stops it too. */
 static void run_to(EpiemuBoard *board, Moment end, bool may_end)
 {
-    Agenda *agenda = &board->mesh.agenda;
-    EpiemuStop ending;
-    while (!board->stopping) {
-        Moment event = agenda_next_event(agenda);
-        Moment turn = agenda_next_turn(agenda);
-        Moment next = min_u64(event, turn);
-        Moment pause = min_u64(end, board->next_alarm);
-        if (next < pause && event <= turn) {
-            handle_next_event(board);
-        } else if (next < pause && board->mesh.cores[moment_core(turn)].spin.is_due) {
-            spin_again(&board->mesh, turn);
-        } else if (next < pause) {
-            give_turn(board, turn, end);
-        } else if (may_end && next == NO_MOMENT && !any_core_parked(&board->mesh) &&
-                   board_has_ended(board, &ending)) {
-            board_stop(board, ending);
-        } else {
-            move_clock(board, pause);
-            if (pause == end)
+    for (;;) {
+        Moment next = act_until_pause(board, end);
+        if (board->stopping)
+            return;
+        Moment pause = next_pause(board, end);
+        Moment quiet = moment_of(elink_quiet_at(&board->mesh), RANK_EVENTS);
+        if (may_end && next == NO_MOMENT && quiet < pause && !any_core_parked(&board->mesh)) {
+            EpiemuStop ending;
+            move_clock(board, quiet);
+            if (board_has_ended(board, &ending)) {
+                board_stop(board, ending);
                 return;
-            board_ring_alarms(board);
+            }
         }
+        move_clock(board, pause);
+        if (pause == end)
+            return;
+        board_ring_alarms(board);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "board/board.h"
 
+#include "mesh/route.h"
 #include "util/error.h"
 
 #include <stdlib.h>
@@ -10,10 +11,16 @@ enum {
 
 _Static_assert((int)PAGE_BYTES == (int)DRAM_PAGE, "the mesh flags the pages that snapshots copy");
 
+typedef struct SavedCore {
+    CoreState state;
+    bool has_sent;
+    Transaction sent;
+} SavedCore;
+
 struct EpiemuSnapshot {
     EpiemuLayout layout;
     Mesh mesh; /* only its state */
-    CoreState *cores;
+    SavedCore *cores;
     CoreRecord *records;
     EpiemuFault fault;
     uint64_t next_hang_check;
@@ -57,14 +64,16 @@ EpiemuSnapshot *epiemu_snapshot_take(EpiemuBoard *board)
     snapshot->next_hang_check = board->next_hang_check;
     mesh_init(&snapshot->mesh, &board->config);
     mesh_copy_state(&snapshot->mesh, mesh);
-    snapshot->cores = allocate(mesh->core_count, sizeof(CoreState));
+    snapshot->cores = allocate(mesh->core_count, sizeof(SavedCore));
     snapshot->records = allocate(mesh->core_count, sizeof(CoreRecord));
     for (unsigned i = 0; i < mesh->core_count; i++) {
-        snapshot->cores[i] = mesh->cores[i].state;
+        const Core *core = &mesh->cores[i];
+        snapshot->cores[i] =
+            (SavedCore){core->state, !outbox_is_empty(&core->outbox), core->outbox.items[0]};
         snapshot->records[i] = board->records[i];
     }
-    snapshot->size = sizeof *snapshot + snapshot->mesh.packets.capacity * sizeof(Packet) +
-                     mesh->core_count * (sizeof(CoreState) + sizeof(CoreRecord) + sizeof(Node));
+    snapshot->size = sizeof *snapshot + route_leg_count(mesh) * sizeof *mesh->legs +
+                     mesh->core_count * (sizeof(SavedCore) + sizeof(CoreRecord) + sizeof(Node));
     save_memory(board, snapshot);
     return snapshot;
 }
@@ -99,9 +108,13 @@ bool epiemu_snapshot_restore(EpiemuBoard *board, const EpiemuSnapshot *snapshot,
     board->next_hang_check = snapshot->next_hang_check;
     for (unsigned i = 0; i < mesh->core_count; i++) {
         Core *core = &mesh->cores[i];
-        bool changes_protection = core->state.memprotect != snapshot->cores[i].memprotect;
-        core->state = snapshot->cores[i];
-        core->cursor = NULL;
+        const SavedCore *saved = &snapshot->cores[i];
+        bool changes_protection = core->state.memprotect != saved->state.memprotect;
+        core->state = saved->state;
+        core->cursor = core->last_fetch = NULL;
+        outbox_clear(&core->outbox);
+        if (saved->has_sent)
+            *outbox_add(core) = saved->sent;
         if (changes_protection)
             core_apply_protection(core);
         board->records[i] = snapshot->records[i];

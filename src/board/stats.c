@@ -3,6 +3,7 @@
 
 #include "core/profile.h"
 #include "mesh/dma.h"
+#include "mesh/dma_batch.h"
 
 const char *epiemu_stall_name(EpiemuStall stall)
 {
@@ -40,14 +41,13 @@ EpiemuCoreStats epiemu_core_stats(EpiemuBoard *board, unsigned core)
 EpiemuLinkStats epiemu_link_stats(EpiemuBoard *board, unsigned core, EpiemuNetwork network,
                                   EpiemuDirection direction)
 {
-    const Link *link = &board->mesh.nodes[core].links[network][direction];
-    return (EpiemuLinkStats){link->transactions, cycle_of(link->busy), cycle_of(link->waited)};
+    batches_recall_all(&board->mesh);
+    return route_link_stats(&board->mesh, core, network, direction);
 }
 
 EpiemuFmlStats epiemu_fml_stats(EpiemuBoard *board)
 {
-    meter_advance(&board->mesh.state.meter, epiemu_now(board));
-    return board->mesh.state.meter.total;
+    return meter_totals(&board->mesh.meter, epiemu_now(board));
 }
 
 void epiemu_profile_start(EpiemuBoard *board, const unsigned *groups)

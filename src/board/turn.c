@@ -43,82 +43,64 @@ static void announce(Mesh *mesh, EpiemuEventKind kind, EpiemuOrigin origin, uint
     mesh_announce(mesh, (EpiemuEvent){.kind = kind, .origin = origin, .value = value});
 }
 
-/* Packets go along their row first, so all that are bound for a column further east reach the
- * FPGA. It keeps those for its own registers, and gives DRAM the low bits of the others. */
-static bool is_remapped(const EpiemuLayout *layout, uint32_t address)
+/* Whether a board goes on after a refused access, which then writes nothing or reads zeros. */
+static bool is_harmless(const EpiemuBoard *board, const Request *request)
 {
-    enum {
-        FPGA_REGISTERS_ID = 0x810
-    };
-    uint32_t id = address >> CORE_ID_SHIFT;
-    return id % MESH_SIDE >= layout->first_col + layout->cols && id != FPGA_REGISTERS_ID;
-}
-
-/* Carries a refused access out as a board would. False if that is not known. */
-static bool survive(EpiemuBoard *board, Core *core, Request request)
-{
-    const EpiemuLayout *layout = &board->config.layout;
     unsigned owner = 0;
-    if (request.fault != EPIEMU_FAULT_LOAD && request.fault != EPIEMU_FAULT_STORE)
-        return false;
-    if (is_remapped(layout, request.address)) {
-        request.kind = request.is_write ? REQUEST_STORE : REQUEST_LOAD;
-        request.address = layout->dram_base + request.address % layout->dram_size;
-        request.location = locate(layout, core->index, request.address);
-        core_complete_access(core, &request);
-        transfer_issue(&board->mesh, core, &request);
-        return true;
-    }
-    bool is_harmless = is_local(request.address)
-                           ? !request.is_write
-                           : request.is_write && !epiemu_core_at(board, request.address, &owner);
-    if (is_harmless)
-        core_complete_access(core, &request);
-    return is_harmless;
+    if (is_local(request->address))
+        return request->fault == EPIEMU_FAULT_LOAD;
+    return request->fault == EPIEMU_FAULT_STORE && !epiemu_core_at(board, request->address, &owner);
 }
 
 static void take_fault(EpiemuBoard *board, Core *core, const Request *request)
 {
     EpiemuFault fault = {request->fault, core->index, request->pc,
                          request->address + request->misalignment, mesh_now(&board->mesh)};
-    if (board->config.survives_stray_accesses && survive(board, core, *request)) {
-        board->fault = fault;
-        board_stop(board, EPIEMU_STOP_FAULT);
+    if (board->config.survives_stray_accesses && is_harmless(board, request)) {
+        core_complete_stray_access(core, request);
+        board_stray(board, fault);
     } else {
         board_fault(board, fault);
     }
+}
+
+static void send(Mesh *mesh, Core *core, const Request *request, EpiemuOrigin origin)
+{
+    core_send(core, request);
+    if (is_stray_testset(request))
+        mesh_announce(mesh, (EpiemuEvent){EPIEMU_EVENT_TESTSET_TARGET, origin, request->address,
+                                          request->size, 1, 0});
 }
 
 static void dispatch(EpiemuBoard *board, Core *core, const Request *request)
 {
     Mesh *mesh = &board->mesh;
     EpiemuOrigin origin = {EPIEMU_AGENT_CORE, core->index, request->pc};
-    Items item = {{request->location, 0}, request->size, 1};
+    Location at = request->location;
     switch (request->kind) {
     case REQUEST_NONE: break;
-    case REQUEST_LOAD:
-    case REQUEST_TESTSET:
-    case REQUEST_FETCH:
-    case REQUEST_STORE: transfer_issue(mesh, core, request); break;
+    case REQUEST_MESH: send(mesh, core, request, origin); break;
     case REQUEST_REGISTER:
-        memory_write(mesh, origin, &item, (const uint8_t *)&request->data);
+        memory_write(mesh, &(Write){request->data, at, request->pc, core->index, EPIEMU_AGENT_CORE,
+                                    false, request->size});
         break;
     case REQUEST_WATCHED:
-        memory_report(mesh, origin, &item, core->sram + request->location.offset,
-                      request->is_write);
+        memory_report(mesh, origin, at, request->size,
+                      read_item(core->sram, at.offset, request->size),
+                      request->access == ACCESS_STORE);
         break;
     case REQUEST_FAULT: take_fault(board, core, request); break;
     case REQUEST_TRAP:
-        board->records[core->index].trap_epoch = mesh->nodes[core->index].epoch;
-        agenda_post(&mesh->agenda, ticks_of(core->state.cycle), EVENT_TRAP, core->index,
-                    (uint16_t)request->data);
+        board->records[core->index].trap_cycle = core->state.cycle;
+        agenda_post_to_core(&mesh->agenda, core->state.cycle, EVENT_TRAP, core->index,
+                            (unsigned)request->data);
         break;
     case REQUEST_INTERRUPT:
         announce(mesh, EPIEMU_EVENT_INTERRUPT, origin, (uint32_t)request->data);
         break;
     case REQUEST_RETURN: announce(mesh, EPIEMU_EVENT_RETURN, origin, 0); break;
     case REQUEST_IDLE:
-        agenda_post(&mesh->agenda, ticks_of(core->state.cycle), EVENT_REST, core->index, 0);
+        agenda_post(&mesh->agenda, core->state.cycle, EVENT_REST);
         announce(mesh, EPIEMU_EVENT_IDLE, origin, 0);
         break;
     case REQUEST_MBKPT: signals_send_mbkpt(mesh, core->index); break;
@@ -178,21 +160,21 @@ EpiemuTrapHandler *epiemu_trap_handler(const EpiemuBoard *board, void **context)
 void board_serve_trap(EpiemuBoard *board, const Event *event)
 {
     Mesh *mesh = &board->mesh;
-    unsigned index = event->subject;
+    unsigned index = event->core;
     CoreRecord *record = &board->records[index];
-    if (record->trap_epoch != mesh->nodes[index].epoch ||
+    if (record->trap_cycle != moment_cycle(event->moment) ||
         mesh->cores[index].state.wait != WAIT_TRAP)
         return; /* the core has been reset meanwhile */
-    if (mesh->nodes[index].stores_in_flight) {
-        agenda_post(&mesh->agenda, event->time + ticks_of(TRAP_RETRY_CYCLES), EVENT_TRAP, index,
-                    event->detail);
+    if (!transfer_has_landed(mesh, index)) {
+        record->trap_cycle += TRAP_RETRY_CYCLES;
+        agenda_post_to_core(&mesh->agenda, record->trap_cycle, EVENT_TRAP, index, event->number);
         return;
     }
     Core *core = mesh_seize(mesh, index);
     core_resume(core, mesh_now(mesh), 0);
     mesh_release(mesh, core);
     EpiemuTrapAction action =
-        board->trap_handler(board->trap_context, board, index, event->detail, &record->exit_status);
+        board->trap_handler(board->trap_context, board, index, event->number, &record->exit_status);
     if (action == EPIEMU_TRAP_EXIT)
         record->ending = EPIEMU_CORE_EXITED;
     if (action != EPIEMU_TRAP_RESUME)

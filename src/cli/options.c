@@ -23,6 +23,7 @@ enum {
     OPTION_ORIGIN,
     OPTION_ROOT,
     OPTION_SEED,
+    OPTION_WEAK_ORDER,
     OPTION_STATS,
     OPTION_SUMMARY,
     OPTION_SYNC,
@@ -40,9 +41,12 @@ static const struct argp_option workgroup_options[] = {
 
 static const struct argp_option board_options[] = {
     {NULL, 0, NULL, 0, "The board:", 2},
-    {"board", OPTION_BOARD, "NAME", 0, "parallella (default) or parallella-2015", 0},
+    {"board", OPTION_BOARD, "NAME", 0, "parallella (default), parallella-2016 or parallella-2015",
+     0},
     {"hdf", OPTION_HDF, "FILE", 0, "Take the chip's shape and the DRAM window from FILE", 0},
     {"seed", OPTION_SEED, "N", 0, "Vary start order and mesh delays, repeatably", 0},
+    {"weak-order", OPTION_WEAK_ORDER, NULL, 0,
+     "Let a load pass the core's own earlier store, as a board may, and report each case", 0},
     {"max-cycles", OPTION_MAX_CYCLES, "N", 0, "Give up after N cycles, with status 124", 0},
 
     {NULL, 0, NULL, 0, "Data in and out:", 3},
@@ -109,6 +113,7 @@ static error_t parse_board_option(int key, char *text, struct argp_state *state)
     case OPTION_STATS: session->stats_path = text; break;
     case OPTION_SUMMARY: session->wants_summary = true; break;
     case OPTION_SEED: config->seed = number_option(state, "--seed", text, 0, UINT64_MAX); break;
+    case OPTION_WEAK_ORDER: config->weak_order = true; break;
     case OPTION_MAX_CYCLES:
         session->max_cycles = number_option(state, "--max-cycles", text, 1, INT64_MAX);
         break;

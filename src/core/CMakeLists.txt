@@ -1,3 +1,3 @@
 target_sources(epiemu PRIVATE
-    ahead.c banks.c code_cache.c core.c fpu.c hooks.c interpret.c interrupts.c loop_rules.c
-    polling.c profile.c registers.c slow_step.c spin.c sram.c step.c timers.c)
+    ahead.c code_cache.c core.c fpu.c history.c hooks.c interpret.c interrupts.c loop_rules.c
+    polling.c profile.c reach.c registers.c rehearsal.c slow_step.c sram.c step.c timers.c)

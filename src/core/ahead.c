@@ -1,155 +1,385 @@
 #include "core/ahead.h"
 
 #include "core/code_cache.h"
-#include "core/polling.h"
-#include "core/timers.h"
-#include "util/numbers.h"
+#include "core/history.h"
+#include "core/profile.h"
+#include "core/rehearsal.h"
 
 enum {
     /* Beginning a run costs about what running this many cycles does, and being undone wastes up to
      * twice the lookahead. So that grows by this much a run, and a little more, and shrinks fast.
      */
     RUN_COST = 1024,
-    SHORTEST_LOOKAHEAD = 64,
+    SHORTEST_LOOKAHEAD = 256,
     LONGEST_LOOKAHEAD = 1 << 20,
 
-    /* A core that has just had its turn often goes on to wait, so its first run is short. */
-    FIRST_REACH = 4096,
+    /* A core that has just had to stop often goes on to wait, so its first run is short. */
+    FIRST_RUN = 4096,
     TRIAL_COST = 4 * RUN_COST,
     LONGEST_BETWEEN_TRIALS = 1 << 19,
+
+    /* A core begins to communicate at the first of these, and ends at 0. */
+    SOCIABLE = 1 << 16,
+    MOST_SOCIABLE = 1 << 18,
+
+    DOUBTED_READS = 512, /* that wait for their answer after a wrong guess */
 };
 
-uint64_t core_reach(const Core *core)
+static bool is_power_of_two(uint64_t number)
 {
-    const Pace *pace = &core->pace;
-    return min_u64(SHORTEST_LOOKAHEAD + pace->lookahead, FIRST_REACH + 3 * pace->streak);
+    return number && !(number & (number - 1));
 }
 
-static void end_streak(Pace *pace)
+/* ---- Lag ---- */
+
+/* The core's own clock becomes the chip's. Its stamps are then in the past. */
+void core_commit(Core *core)
 {
-    *pace = (Pace){.lookahead = pace->lookahead};
+    Outbox *outbox = &core->outbox;
+    core->ahead_until = outbox->resumed_at = 0;
+    if (!outbox->lag)
+        return;
+    if (!outbox_is_empty(outbox))
+        outbox_next(outbox)->cycle += outbox->lag;
+    core->state.cycle += outbox->lag;
+    outbox->lag = 0;
+    for (unsigned i = 0; i < REMOTE_STALLS; i++) {
+        core->state.counts[COUNT_STALLS + EPIEMU_STALL_REMOTE_LOAD + i] += outbox->lag_stalls[i];
+        outbox->lag_stalls[i] = 0;
+    }
+    timers_update(core);
 }
 
-/* Trials grow rarer for as long as the core goes on working. */
-static bool parks_on_trial(Core *core)
+/* ---- Parking ---- */
+
+static bool park(Core *core, unsigned most_steps)
 {
-    Pace *pace = &core->pace;
-    if (pace->effort < TRIAL_COST + pace->next_trial)
+    Pass *pass = &core->pass;
+    if (!core_is_running(core) || core->hooks || core_due_interrupt(core) >= 0 ||
+        !rehearse_wait_loop(core, most_steps))
         return false;
-    pace->next_trial = pace->effort + min_u64(pace->effort, LONGEST_BETWEEN_TRIALS);
-    if (!core_try_to_park(core))
+    uint64_t passes = timers_passes_left(&core->state, pass);
+    if (passes < 2)
         return false;
-    end_streak(pace);
+    pass->until = passes == NEVER ? NEVER : core->state.cycle + passes * pass->cycles;
+    core->course = COURSE_PARKED;
     return true;
 }
 
-static void run_until(Core *core, uint64_t limit)
+static void add_passes(Core *core, uint64_t passes)
 {
-    Pace *pace = &core->pace;
-    uint64_t start = core->state.cycle;
-    core->may_park = true;
-    core->needs_turn = !core_run(core, limit) && !core->period.cycles;
-    core->may_park = false;
-
-    uint64_t covered = core->state.cycle - start;
-    pace->lookahead =
-        min_u64(LONGEST_LOOKAHEAD, pace->lookahead + min_u64(covered, RUN_COST + covered / 8));
-    pace->streak += covered;
-    pace->effort += covered + RUN_COST;
-    if (core->needs_turn || core->period.cycles)
-        end_streak(pace);
+    const Pass *pass = &core->pass;
+    core->state.cycle += passes * pass->cycles;
+    for (unsigned i = 0; i < COUNTERS; i++)
+        core->state.counts[i] += passes * pass->counts[i];
+    timers_update(core);
 }
 
-void core_run_safely(Core *core, uint64_t limit)
+/* Runs one pass, with each instruction counted `weight` times in the profile. */
+static void profile_pass(Core *core, int64_t weight)
 {
-    if (!parks_on_trial(core))
-        run_until(core, limit);
-}
-
-void core_run_ahead(Core *core)
-{
-    /* Long runs end on a grid, so that cores are ready for the next ones together. */
-    uint64_t reach = core_reach(core);
-    uint64_t grid = reach > FIRST_REACH ? (uint64_t)1 << (63 - __builtin_clzll(reach)) : 1;
-    uint64_t limit = (core->state.cycle + reach) & -grid;
-    core_commit(core);
-    if (parks_on_trial(core))
-        return;
-    core_take_checkpoint(core);
-    run_until(core, limit);
-    core->ahead_until = min_u64(limit, core->state.cycle + 1);
-}
-
-/* Runs up to a known point, with each instruction counted `weight` times in the profile. */
-static void count_run(Core *core, uint64_t cycle, uint64_t instructions, int64_t weight)
-{
+    const uint64_t *instructions = &core->state.counts[COUNT_INSTRUCTIONS];
+    uint64_t end = *instructions + core->pass.counts[COUNT_INSTRUCTIONS];
     core->weight = weight;
-    core_run(core, cycle);
+    core_run(core, core->state.cycle + core->pass.cycles);
     /* The second of a pair starts in the same cycle as its successor. */
-    while (core->state.counts[COUNT_INSTRUCTIONS] < instructions && core_step(core, NULL))
+    while (*instructions < end && core_step(core, NULL))
         continue;
     core->weight = 1;
 }
 
-static void undo(Core *core)
-{
-    uint64_t cycle = core->state.cycle;
-    uint64_t instructions = core->state.counts[COUNT_INSTRUCTIONS];
-    core_disturb(core);
-    core->pace.lookahead /= 4;
-    core_restore_checkpoint(core);
-    if (core->profile) { /* the same run again, counted negatively, takes it out of the profile */
-        count_run(core, cycle, instructions, -1);
-        core_restore_checkpoint(core);
-    }
-}
-
 static void skip_passes(Core *core, uint64_t before)
 {
-    CoreState *state = &core->state;
-    const Period *period = &core->period;
-    uint64_t passes = (before - 1 - state->cycle) / period->cycles;
+    uint64_t passes = (before - 1 - core->state.cycle) / core->pass.cycles;
     if (passes && core->profile)
-        count_run(core, state->cycle + period->cycles,
-                  state->counts[COUNT_INSTRUCTIONS] + period->counts[COUNT_INSTRUCTIONS],
-                  (int64_t)passes--);
-    state->cycle += passes * period->cycles;
-    for (unsigned i = 0; i < COUNTERS; i++)
-        state->counts[i] += passes * period->counts[i];
-    timers_update(core);
+        profile_pass(core, (int64_t)passes--);
+    add_passes(core, passes);
 }
 
-bool core_settle(Core *core, uint64_t cycle)
+/* ---- Running ---- */
+
+static uint64_t lookahead(const Core *core)
 {
-    bool undone = cycle < core->ahead_until;
-    core->replaying = true;
-    if (undone)
-        undo(core);
-    core->needs_turn &= !undone;
-    core_commit(core);
-    if (core->state.cycle < cycle) {
-        if (core->period.cycles)
-            skip_passes(core, cycle);
-        core_run(core, cycle);
-    }
-    core->replaying = false;
-    return undone;
+    return SHORTEST_LOOKAHEAD + core->pace.lookahead;
 }
 
-bool core_sram_is_settled(const Core *core, uint64_t cycle, uint32_t offset, uint32_t size)
+uint64_t core_run_length(const Core *core)
 {
-    if (core->period.cycles && core->period.writes_memory &&
-        footprint_overlaps(&core->period.data, offset, size))
+    return min_u64(lookahead(core), FIRST_RUN + 3 * core->pace.streak);
+}
+
+/* An old checkpoint makes a replay long. */
+static bool needs_checkpoint(const Core *core)
+{
+    const History *history = &core->history;
+    return !history->is_valid || core->state.cycle - history->state.cycle >= lookahead(core) / 2 ||
+           core->outbox.count > OUTBOX_SIZE / 2 || history_is_long(history);
+}
+
+static void set_communicating(Core *core, bool communicates)
+{
+    if (communicates != core->communicates)
+        core->cursor = core->last_fetch = NULL;
+    core->communicates = communicates;
+}
+
+/* A known wait loop is tried at once. Other trials grow rarer while the core goes on working. */
+static bool parks_on_trial(Core *core)
+{
+    Pace *pace = &core->pace;
+    unsigned known_steps = core->cursor ? core->cursor->pass_steps : 0;
+    if (known_steps && park(core, known_steps))
+        return true;
+    if (pace->effort < TRIAL_COST + pace->next_trial)
         return false;
-    /* A page stays closed for as long as the core does not write to it. */
-    return core->ahead_until <= cycle ||
-           ((core->guards[offset] & core->guards[offset + size - 1] & GUARD_UNSAVED) &&
-            size <= CHECKPOINT_PAGE);
+    pace->next_trial = pace->effort + min_u64(pace->effort, LONGEST_BETWEEN_TRIALS);
+    return park(core, LONGEST_PASS);
 }
 
-bool core_polls_elsewhere(const Core *core, uint32_t offset, uint32_t size)
+static void end_streak(Pace *pace)
 {
-    const Period *period = &core->period;
-    return period->cycles && !footprint_overlaps(&period->data, offset, size) &&
-           !footprint_overlaps(&period->code, offset, size);
+    pace->streak = pace->effort = pace->next_trial = 0;
+}
+
+static void adjust_pace(Pace *pace, uint64_t covered, unsigned transactions)
+{
+    enum {
+        TRANSACTION_CYCLES = 2048
+    };
+    uint64_t growth = covered / 8 + (covered >= SHORTEST_LOOKAHEAD ? RUN_COST / 8 : 0);
+    uint64_t sociability = pace->sociability + (uint64_t)transactions * TRANSACTION_CYCLES;
+    pace->lookahead = min_u64(LONGEST_LOOKAHEAD, pace->lookahead + growth);
+    pace->sociability = min_u64(MOST_SOCIABLE, sociability - min_u64(sociability, covered));
+    pace->streak += covered;
+    pace->effort += covered + RUN_COST;
+}
+
+/* A run has stopped at a word or a status that others change. If it keeps doing that with nothing
+ * sent in between, it may be waiting. */
+static void consider_parking(Core *core, uint32_t first_pc)
+{
+    Step *stop = code_cursor(core);
+    uint64_t *repeats = &core->pace.repeats;
+    stop->countdown--;
+    if (!outbox_is_empty(&core->outbox)) {
+        *repeats = 0;
+        return;
+    }
+    bool is_due = is_power_of_two(++*repeats) && (stop->context.pc == first_pc || *repeats > 4);
+    unsigned steps = is_due ? LONGEST_PASS : stop->pass_steps;
+    if (steps && park(core, steps))
+        *repeats = 0;
+}
+
+static void run_until(Core *core, uint64_t limit, uint64_t safe_until)
+{
+    const CoreState *state = &core->state;
+    uint64_t start = state->cycle;
+    unsigned made = core->outbox.count;
+    uint32_t first_pc = state->context.pc;
+    core->course = COURSE_RUN;
+    core->safe_until = safe_until;
+    core->code_is_guarded = true;
+    if (parks_on_trial(core)) {
+        end_streak(&core->pace);
+        return;
+    }
+    bool reached_limit = core_run(core, limit);
+    core->ahead_until = reached_limit ? limit : state->cycle + 1;
+    adjust_pace(&core->pace, state->cycle - start, core->outbox.count - made);
+    if (reached_limit)
+        return;
+    end_streak(&core->pace);
+    if (core->cursor)
+        core->cursor->is_restart = true;
+    if (core->course == COURSE_RUN && !state->wait && core->outbox.count < OUTBOX_SIZE) {
+        core_note_contact(core);
+        consider_parking(core, first_pc);
+    }
+}
+
+void core_run_safely(Core *core, uint64_t safe_until)
+{
+    core_commit(core);
+    core_forget(core);
+    set_communicating(core, core->dma_batches);
+    run_until(core, safe_until, safe_until);
+    core->ahead_until = 0;
+}
+
+void core_run_literally(Core *core, uint64_t safe_until)
+{
+    core_forget(core);
+    core->safe_until = safe_until;
+    core_run(core, safe_until);
+}
+
+void core_run_ahead(Core *core, uint64_t safe_until)
+{
+    core_commit(core);
+    uint64_t sociability = core->pace.sociability;
+    set_communicating(core,
+                      core->dma_batches || sociability >= (core->communicates ? 1 : SOCIABLE));
+    if (needs_checkpoint(core))
+        history_begin(core);
+
+    /* Long runs end on a grid, so that cores are ready for the next ones together. */
+    uint64_t length = core_run_length(core);
+    uint64_t grid = length > FIRST_RUN ? (uint64_t)1 << (63 - __builtin_clzll(length)) : 1;
+    core->may_guess = core->communicates;
+    run_until(core, (core->state.cycle + length) & -grid, safe_until);
+    core->may_guess = false;
+}
+
+bool core_prefers_to_run_alone(const Core *core)
+{
+    const Outbox *outbox = &core->outbox;
+    if (!core->communicates)
+        return core->pace.sociability < SOCIABLE;
+    /* Reading DRAM is far quicker that way, and all else slower. */
+    const Transaction *last = &outbox->items[OUTBOX_SIZE - 1];
+    return outbox->count == OUTBOX_SIZE && last->at.memory == MEMORY_DRAM &&
+           last->access != ACCESS_STORE;
+}
+
+bool core_keeps_to_itself(const Core *core)
+{
+    return !core->communicates && !core->dma_batches && core->pace.sociability < SOCIABLE;
+}
+
+/* ---- Settling ---- */
+
+static void go_back(Core *core, uint64_t cycle, bool keeps_next)
+{
+    bool was_replaying = core->is_replaying;
+    core->is_replaying = true;
+    core->safe_until = NEVER;
+    core->course = COURSE_RUN;
+    history_go_back(core, cycle, core->outbox.answered + keeps_next);
+    core->is_replaying = was_replaying;
+    core->ahead_until = 0;
+    core->pace.lookahead /= 4;
+}
+
+void core_settle(Core *core, uint64_t cycle, bool keeps_next)
+{
+    CoreState *state = &core->state;
+    bool is_ahead = core->ahead_until && cycle < core->ahead_until + core->outbox.lag;
+    if (has_guessed(core) || (is_ahead && !keeps_next))
+        go_back(core, cycle, keeps_next);
+    core_commit(core);
+    if (state->cycle >= cycle)
+        return;
+    if (state->wait) {
+        core_sit_until(core, cycle);
+        timers_update(core);
+        return;
+    }
+    core->is_replaying = true;
+    core->safe_until = NEVER;
+    if (core->course == COURSE_PARKED)
+        skip_passes(core, cycle);
+    core->pass.polls_first = false;
+    core_run(core, cycle);
+    core->is_replaying = false;
+}
+
+void core_forget(Core *core)
+{
+    core->course = COURSE_RUN;
+    core->history.is_valid = false;
+    outbox_keep_next(&core->outbox);
+}
+
+/* A core that only reads at the start of a pass finishes that pass whatever happens meanwhile. */
+void core_wake(Core *core, uint64_t cycle)
+{
+    const CoreState *state = &core->state;
+    if (core->course != COURSE_PARKED)
+        return;
+    bool can_be_undone = core->history.is_valid && core->communicates && !core->profile &&
+                         cycle - core->history.state.cycle < LONGEST_LOOKAHEAD / 16;
+    if (cycle > state->cycle && core->pass.polls_first && can_be_undone) {
+        add_passes(core, (cycle - state->cycle + core->pass.cycles - 1) / core->pass.cycles);
+        core->ahead_until = state->cycle;
+    } else if (cycle > state->cycle) {
+        core_settle(core, cycle, false);
+    }
+    core->course = COURSE_RUN;
+}
+
+static bool any_in_future(Future future, const uint32_t *stamps, uint32_t offset, uint32_t size)
+{
+    unsigned found = 0;
+    size_t end = (offset + size + 3) / 4;
+    for (size_t word = offset / 4; word < end; word++)
+        found |= is_in_future(future, stamps[word]);
+    return found;
+}
+
+bool core_leaves_range(Core *core, uint64_t cycle, uint32_t offset, uint32_t size, bool to_write)
+{
+    Future future = core_future(core, cycle);
+    return future.is_empty ||
+           (future.is_known && !any_in_future(future, core->written_at, offset, size) &&
+            !(to_write && any_in_future(future, core->read_at, offset, size)));
+}
+
+/* ---- Answering ---- */
+
+/* Whether the core's last two reads were the same, and would go on being so. */
+static bool spins(Core *core, const Transaction *read, uint64_t cycle, uint64_t value)
+{
+    const Outbox *outbox = &core->outbox;
+    const History *history = &core->history;
+    if (!outbox->answered || !history->is_valid || outbox->count == OUTBOX_SIZE ||
+        read[-1].pc != read->pc || read[-1].data != value || core->state.wait != WAIT_LOAD ||
+        core->profile || core_unmasked_interrupts(&core->state))
+        return false;
+    bool is_known = core->course == COURSE_SPIN && core->code_is_guarded;
+    return (is_known ||
+            (are_apart(read[-1].at, read->at, 0) && rehearse_spin(core, read, value))) &&
+           cycle + core->pass.cycles < outbox->deadline;
+}
+
+static void answer_waiting_core(Core *core, uint64_t cycle, uint64_t value)
+{
+    Outbox *outbox = &core->outbox;
+    core_commit(core);
+    Transaction *answered = outbox_next(outbox);
+    bool repeats = spins(core, answered, cycle, value);
+    if (repeats)
+        outbox->items[outbox->count++] = *answered;
+    answered->cycle = cycle;
+    answered->data = value;
+    outbox->answered++;
+    core->course = repeats ? COURSE_SPIN : COURSE_RUN;
+    if (!repeats) {
+        core_resume(core, cycle, value);
+        return;
+    }
+    core_sit_until(core, cycle);
+    add_passes(core, 1);
+    outbox_next(outbox)->cycle = core->state.cycle;
+    core->ahead_until = core->state.cycle + 1;
+}
+
+void core_answer_slowly(Core *core, uint64_t cycle, uint64_t value)
+{
+    Outbox *outbox = &core->outbox;
+    Transaction *transaction = outbox_next(outbox);
+    uint64_t lag = cycle - transaction->cycle;
+    if (has_guessed(core) && value == transaction->data &&
+        core->state.cycle + lag < outbox->deadline) {
+        profile_spend(core->profile, transaction->pc, COUNT_STALLS + stall_of(transaction->access),
+                      (int64_t)(lag - outbox->lag));
+        outbox_confirm(outbox, cycle);
+        return;
+    }
+    if (has_guessed(core)) {
+        if (value != transaction->data)
+            *doubt_at(outbox, transaction->pc) = DOUBTED_READS;
+        go_back(core, transaction->cycle + outbox->lag, true);
+    }
+    answer_waiting_core(core, cycle, value);
 }

@@ -1,43 +1,161 @@
-/* Running a core ahead of the rest of the chip, and skipping the time that it spends polling.
+/* Running a core ahead of the rest of the chip, and skipping the time that it spends waiting.
  *
- * Neither can change a result. Whoever is about to look at a core or change it first settles it,
- * which puts it exactly where strict time order would have it. */
+ * Neither can change a result. Whoever is about to look at a core or change it either shows that
+ * the core has not used those bytes since, or first *settles* it: puts it exactly where strict time
+ * order would have it. A `cycle` here is the chip's, and stands for the point between the core's
+ * instructions that start before it and the rest. */
 #ifndef EPIEMU_CORE_AHEAD_H
 #define EPIEMU_CORE_AHEAD_H
 
-#include "core/core.h"
+#include "core/outbox.h"
+#include "util/numbers.h"
+
+/* ---- Running. The outbox must be empty, and what the core has done so far then stands. ---- */
 
 /* How many cycles the core's next run ahead would cover. It is a guess that only affects speed. */
-uint64_t core_reach(const Core *core);
+uint64_t core_run_length(const Core *core);
 
-/* Commits a core and runs it privately, until it parks, needs its turn or has covered its reach.
- * That can be undone until the core is settled or committed. */
-void core_run_ahead(Core *core);
+/* Runs until the core has to stop, or has covered its run length. That can be undone. Nothing else
+ * on the chip happens before `safe_until`. */
+void core_run_ahead(Core *core, uint64_t safe_until);
 
-/* The same, for a core that nothing can reach before `limit`; so it needs no checkpoint. */
-void core_run_safely(Core *core, uint64_t limit);
+/* The same, but only up to `safe_until`; so it needs no checkpoint. */
+void core_run_safely(Core *core, uint64_t safe_until);
 
-/* The rest of the chip has caught up: what the core has done stands. */
-static inline void core_commit(Core *core)
+/* The same with no short cut at all. */
+void core_run_literally(Core *core, uint64_t safe_until);
+
+/* Whether a core that has the mesh to itself is better run by core_run_safely(). */
+bool core_prefers_to_run_alone(const Core *core);
+
+/* Whether the core's next run ahead looks at nothing but the core, so that any thread can do it. */
+bool core_keeps_to_itself(const Core *core);
+
+/* Makes the core's own clock the chip's, for a turn. */
+void core_commit(Core *core);
+
+/* When a core whose outbox is empty next does anything. */
+static inline uint64_t core_next_activity(Core *core)
 {
-    core->ahead_until = 0;
+    const CoreState *state = &core->state;
+    if (core->course == COURSE_PARKED)
+        return core->pass.until;
+    if (core_is_running(core) || core_due_interrupt(core) >= 0 || core->course == COURSE_TURN)
+        return state->cycle + core->outbox.lag;
+    return state->wait || state->halted ? NEVER : timers_deadline(state);
 }
 
-/* Leaves the core with exactly the instructions done that start before `cycle`. Returns whether any
- * work had to be undone. */
-bool core_settle(Core *core, uint64_t cycle);
+/* ---- Answering ---- */
 
-/* Whether these bytes of SRAM hold now what they would after settling. */
-bool core_sram_is_settled(const Core *core, uint64_t cycle, uint32_t offset, uint32_t size);
+/* core_answer(), for any case. */
+void core_answer_slowly(Core *core, uint64_t cycle, uint64_t value);
 
-/* Whether a committed core is parked, and would go on as it does if these bytes changed. */
-bool core_polls_elsewhere(const Core *core, uint32_t offset, uint32_t size);
-
-/* Call when something has changed a settled core, so that it may no longer repeat itself. */
-static inline void core_disturb(Core *core)
+/* The mesh lets the core go on from its next transaction at `cycle`. A read gave `value`. */
+static inline void core_answer(Core *core, uint64_t cycle, uint64_t value)
 {
-    core->period.cycles = 0;
-    core_forget_spin(core);
+    Outbox *outbox = &core->outbox;
+    Transaction *transaction = outbox_next(outbox);
+    uint64_t lag = cycle - transaction->cycle;
+    if (value != transaction->data || !has_guessed(core) || core->profile ||
+        core->state.cycle + lag >= outbox->deadline)
+        core_answer_slowly(core, cycle, value);
+    else
+        outbox_confirm(outbox, cycle);
+}
+
+/* ---- Looking and changing from outside ---- */
+
+/* The point of the core's own clock that stands for the chip's `cycle`. */
+static inline uint64_t core_own_cycle(Core *core, uint64_t cycle)
+{
+    Outbox *outbox = &core->outbox;
+    uint64_t own = max_u64(cycle, outbox->resumed_at + outbox->lag) - outbox->lag;
+    return outbox_is_empty(outbox) ? own : min_u64(own, outbox_next(outbox)->cycle);
+}
+
+/* The uses of SRAM that lie in the chip's future: those stamped from `first` to `first + span`. */
+typedef struct Future {
+    bool is_known; /* otherwise any word may have been used */
+    bool is_empty;
+    uint32_t first, span;
+} Future;
+
+static inline Future core_future(Core *core, uint64_t cycle)
+{
+    uint64_t first = core_own_cycle(core, cycle);
+    uint64_t span = core->state.cycle + STAMP_ERROR - first;
+    return (Future){core->communicates && span < INT32_MAX, first >= core->ahead_until,
+                    (uint32_t)first, (uint32_t)span};
+}
+
+static inline bool is_in_future(Future future, uint32_t stamp)
+{
+    return -stamp - future.first <= future.span;
+}
+
+/* Whether a parked core is in the way of someone who reads this range, or writes it. */
+static inline bool core_polls_range(const Core *core, uint32_t offset, uint32_t size, bool to_write)
+{
+    if (core->course != COURSE_PARKED)
+        return false;
+    for (unsigned i = 0; i < core->pass.polled_count; i++) {
+        Polled polled = core->pass.polled[i];
+        if (polled.offset < offset + size && offset < polled.offset + 8U &&
+            (to_write || polled.is_written))
+            return true;
+    }
+    return false;
+}
+
+/* Whether others can read this range of SRAM as it is, or also write it, with no effect on what the
+ * core has done ahead of time. Code is for the caller to look out for. */
+bool core_leaves_range(Core *core, uint64_t cycle, uint32_t offset, uint32_t size, bool to_write);
+
+/* The same for one aligned item. */
+static inline bool core_leaves_item(Core *core, uint64_t cycle, uint32_t offset, unsigned size,
+                                    bool to_write)
+{
+    Future future = core_future(core, cycle);
+    if (future.is_empty)
+        return true;
+    unsigned low = offset / 4;
+    unsigned high = (offset + size - 1) / 4;
+    bool is_used =
+        is_in_future(future, core->written_at[low]) | is_in_future(future, core->written_at[high]);
+    if (to_write)
+        is_used |=
+            is_in_future(future, core->read_at[low]) | is_in_future(future, core->read_at[high]);
+    return future.is_known & !is_used;
+}
+
+/* Leaves the core with exactly the instructions done that start before `cycle`. With
+ * `keeps_next`, it has also made its next transaction. A parked core stays so if it can. */
+void core_settle(Core *core, uint64_t cycle, bool keeps_next);
+
+/* Has the core use the doubleword at `offset` only in time order, for a while. */
+static inline void core_contest(Core *core, uint32_t offset)
+{
+    enum {
+        CONTESTED_USES = 64 /* with no contact, after which it is private again */
+    };
+    uint8_t *guards = core->guards + (offset & ~7U);
+    write_item(guards, 8, read_item(guards, 0, 8) | EVERY_BYTE * GUARD_CONTESTED);
+    core->contests[offset / 8] = CONTESTED_USES;
+}
+
+/* Call before something changes that a parked core may be reading. */
+void core_wake(Core *core, uint64_t cycle);
+
+/* Call when a settled core is about to be changed in a way that is not an input of its history. */
+void core_forget(Core *core);
+
+/* Notes that the core has met another, or the mesh. */
+static inline void core_note_contact(Core *core)
+{
+    enum {
+        CONTACT_CYCLES = 4096 /* noting its uses of SRAM for this long costs about as much */
+    };
+    core->pace.sociability += CONTACT_CYCLES;
 }
 
 #endif

@@ -65,13 +65,22 @@ static bool contradicts(const CodeSpace *space, uint32_t offset, const uint8_t *
     return difference;
 }
 
+static bool dma_is_writing_code(const Core *core, const CodeSpace *space)
+{
+    uint8_t guards = 0;
+    for (uint32_t i = 0; core->dma_batches && i < space->decoded_end; i++)
+        guards |= core->guards[i] & space->decoded[i];
+    return guards & GUARD_DMA_TARGET;
+}
+
 static CodeSpace *fitting_space(const Core *core)
 {
     CodeSpace *best = NULL;
     for (size_t i = 0; i < core->cache->spaces.count; i++) {
         CodeSpace *space = core->cache->spaces.items[i];
         if (space->profile == core->profile && (!best || space->step_count > best->step_count) &&
-            !contradicts(space, 0, core->sram, space->decoded_end))
+            !contradicts(space, 0, core->sram, space->decoded_end) &&
+            !dma_is_writing_code(core, space))
             best = space;
     }
     return best;
@@ -115,7 +124,7 @@ void code_leave_space(Core *core)
     }
     core->space = NULL;
     core->cursor = core->last_fetch = NULL;
-    core_forget_spin(core);
+    core->code_is_guarded = false;
 }
 
 void code_before_write(Core *core, uint32_t offset, const void *data, size_t size)
@@ -126,9 +135,10 @@ void code_before_write(Core *core, uint32_t offset, const void *data, size_t siz
 }
 
 /* Records that the space now depends on a halfword of this core's SRAM. */
-static void note_decoded(Core *core, uint32_t offset)
+static void note_decoded(Core *core, Step *step, uint32_t offset)
 {
     CodeSpace *space = core->space;
+    step->awaits_dma |= core->guards[offset] & GUARD_DMA_TARGET;
     if (space->decoded[offset])
         return;
     memset(space->decoded + offset, 0xff, 2);
@@ -140,6 +150,8 @@ static void note_decoded(Core *core, uint32_t offset)
             continue;
         core_set_guard(user, offset, 2, GUARD_CODE, true);
         code_before_write(user, offset, user->sram + offset, 2);
+        if (user != core && (user->guards[offset] & GUARD_DMA_TARGET))
+            code_leave_space(user);
     }
 }
 
@@ -234,12 +246,12 @@ static Step *make_step(Core *core, const Context *context)
     step_build(step, core->sram);
     step->hooked = step->insn.length && hooks_contain(core->cache->hooks, context->pc);
     step->countdown = core->cache->translator ? core->cache->translator->warm_up : WARM_UP;
-    code_choose_action(step);
     if (!is_external(context->pc) && step->plain_action != ACTION_LOOP_END) {
-        note_decoded(core, context->pc);
+        note_decoded(core, step, context->pc);
         if (step->insn.length == 4 && !is_external(context->pc + 2))
-            note_decoded(core, context->pc + 2);
+            note_decoded(core, step, context->pc + 2);
     }
+    code_choose_action(step);
     put_in_bucket(space, step);
     return step;
 }
@@ -263,7 +275,8 @@ static void refresh_mode(Core *core)
     Context *context = &state->context;
     uint32_t mode = (state->config & MODE_FROM_CONFIG) |
                     ((state->status & STATUS_AVS) ? MODE_OVERFLOWED : 0) |
-                    (state->lc ? MODE_LOOPING : 0) | (core->watches_loads ? MODE_WATCH_LOADS : 0);
+                    (state->lc ? MODE_LOOPING : 0) | (core->watches_loads ? MODE_WATCH_LOADS : 0) |
+                    (core->communicates ? MODE_COMMUNICATING : 0);
     if (mode == context->mode && !state->lc)
         return; /* narrow stores would stall the wide loads that compare contexts */
     context->mode = mode;
@@ -277,18 +290,6 @@ Step *code_find_cursor(Core *core)
 {
     refresh_mode(core);
     return core->cursor = step_for(core, &core->state.context);
-}
-
-void code_follow_fetch(Core *core)
-{
-    Step *fetch = core->last_fetch;
-    refresh_mode(core);
-    Step *guess = fetch ? fetch->next[FALL_THROUGH] : NULL;
-    const Context *context = &core->state.context;
-    core->cursor =
-        guess && same_context(&guess->context, context) ? guess : step_for(core, context);
-    if (fetch)
-        fetch->next[FALL_THROUGH] = core->cursor;
 }
 
 Step *code_link(Core *core, Step *step, unsigned way)
@@ -330,6 +331,29 @@ Step *code_link_jump(Core *core, Step *step, uint32_t target)
     Context next = step->context;
     context_jump(&next, target);
     return follow_edge(core, step, &next);
+}
+
+Step *code_link_line(Core *core, Step *fetch, uint64_t line)
+{
+    Edge *edge = fetch->edges;
+    if (edge && edge->to->context.line == line) {
+        edge->count++;
+        return edge->to;
+    }
+    Context next;
+    step_successor(fetch, FALL_THROUGH, &next);
+    next.line = line;
+    return follow_edge(core, fetch, &next);
+}
+
+void code_follow_fetch(Core *core)
+{
+    Step *fetch = core->last_fetch;
+    const Context *context = &core->state.context;
+    refresh_mode(core);
+    core->cursor = fetch ? code_link_line(core, fetch, context->line) : NULL;
+    if (!core->cursor || !same_context(&core->cursor->context, context))
+        core->cursor = step_for(core, context); /* the host has changed a register meanwhile */
 }
 
 void code_follow(Core *core, Step *step)

@@ -19,8 +19,9 @@ enum {
 /* What the core needs of a JIT. */
 typedef struct Translator {
     /* Called when the cursor's countdown has run out. Runs translated code if there is any, never
-     * starting an instruction at `limit` or later, and leaves the cursor where it stopped. */
-    void (*run)(struct Translator *self, Core *core, uint64_t limit);
+     * starting an instruction at `limit` or later, and leaves the cursor where it stopped. False if
+     * the step there needs core_step(). */
+    bool (*run)(struct Translator *self, Core *core, uint64_t limit);
 
     /* Adds what translated code has counted to the profile counts of its steps. */
     void (*report)(struct CodeSpace *space);
@@ -99,6 +100,9 @@ static inline Step *code_successor(Core *core, Step *step, unsigned way)
 /* The step that a JR or JALR goes to. */
 Step *code_link_jump(Core *core, Step *step, uint32_t target);
 
+/* The step that follows a fetch which gives this line. */
+Step *code_link_line(Core *core, Step *fetch, uint64_t line);
+
 /* Finds the cursor after the slow path has run `step`, and records the edge. */
 void code_follow(Core *core, Step *step);
 
@@ -112,7 +116,8 @@ void code_leave_space(Core *core);
 
 static inline void code_choose_action(Step *step)
 {
-    step->action = step->hooked || step->unchecked_loop ? ACTION_SLOW : step->plain_action;
+    bool is_slow = step->hooked || step->unchecked_loop || step->awaits_dma;
+    step->action = is_slow ? ACTION_SLOW : step->plain_action;
 }
 
 #endif

@@ -3,25 +3,33 @@
 
 #include "core/code_cache.h"
 #include "core/execute.h"
-#include "core/polling.h"
+#include "core/outbox.h"
 #include "core/profile.h"
 #include "core/timers.h"
 #include "util/numbers.h"
+
+#include <stdlib.h>
 
 enum {
     LONGEST_STRETCH = 1 << 29, /* keeps the engines' 32-bit counters from wrapping */
     SLOW_STEP_COST = 16,       /* in interpreted steps */
 };
 
-void core_init(Core *core, unsigned index, const EpiemuLayout *layout, CodeCache *cache)
+void core_init(Core *core, unsigned index, const AddressMap *map, CodeCache *cache)
 {
     core->index = index;
-    core->id = core_id_of(layout, index);
-    core->layout = layout;
+    core->id = core_id_of(&map->layout, index);
+    core->map = map;
     code_cache_admit(cache, core);
     core->weight = 1;
-    core->solo.latency = SOLO_OFF;
+    core->alone.ready_price = UNAFFORDABLE;
     core_reset(core);
+}
+
+void core_free(Core *core)
+{
+    free(core->history.inputs.items);
+    free(core->history.bytes.items);
 }
 
 void core_reset(Core *core)
@@ -33,6 +41,7 @@ void core_reset(Core *core)
     bool was_protected = state->memprotect;
     *state = fresh;
     core->cursor = NULL;
+    outbox_clear(&core->outbox);
     if (was_protected)
         core_apply_protection(core);
 }
@@ -56,7 +65,7 @@ static Counter reason_for_inactivity(const CoreState *state)
     }
 }
 
-static void sit_until(Core *core, uint64_t cycle)
+void core_sit_until(Core *core, uint64_t cycle)
 {
     CoreState *state = &core->state;
     if (cycle <= state->cycle)
@@ -69,7 +78,7 @@ static void sit_until(Core *core, uint64_t cycle)
 void core_resume(Core *core, uint64_t cycle, uint64_t data)
 {
     CoreState *state = &core->state;
-    sit_until(core, cycle);
+    core_sit_until(core, cycle);
     if (state->wait == WAIT_LOAD)
         put_loaded_value(state, state->wait_rd, state->wait_size, data);
     if (state->wait == WAIT_FETCH && state->context.fetched != FETCHED_NOTHING) {
@@ -78,19 +87,6 @@ void core_resume(Core *core, uint64_t cycle, uint64_t data)
     }
     state->wait = WAIT_NONE;
     timers_update(core);
-}
-
-/* A step that is often jumped to either heads a wait loop, or is the translator's business. */
-static void visit_hot_step(Core *core, Step *step, uint64_t limit)
-{
-    Translator *translator = core->cache->translator;
-    step->countdown = -1;
-    if (step->wait_length || (!step->entry && heads_wait_loop(core, step)))
-        return;
-    if (translator)
-        translator->run(translator, core, limit);
-    else
-        step->countdown = INT32_MAX;
 }
 
 /* Runs up to the next point where a timer or an interrupt could matter. */
@@ -106,50 +102,33 @@ static bool run_stretch(Core *core, uint64_t limit)
 
     Translator *translator = core->cache->translator;
     Step *step = code_cursor(core);
-    if (step->countdown < 0)
-        visit_hot_step(core, step, limit);
-    step = core->cursor;
+    core->limit = -limit;
+    if (step->countdown < 0) {
+        step->countdown = translator ? -1 : INT32_MAX;
+        if (translator && !translator->run(translator, core, limit))
+            return core_step(core, NULL);
+    }
     uint64_t before = state->counts[COUNT_INSTRUCTIONS];
     bool is_slow = !interpret(core, limit);
-    uint64_t instructions = state->counts[COUNT_INSTRUCTIONS] - before;
     if (translator)
-        translator->effort += instructions + (is_slow ? SLOW_STEP_COST : 0);
-    if (core->cursor == step && instructions == step->wait_length && instructions &&
-        core->may_park) {
-        timers_update(core);
-        return core_due_interrupt(core) >= 0 || !core_park_in_wait_loop(core);
-    }
+        translator->effort +=
+            state->counts[COUNT_INSTRUCTIONS] - before + (is_slow ? SLOW_STEP_COST : 0);
     return !is_slow || core_step(core, NULL);
 }
 
 bool core_run(Core *core, uint64_t limit)
 {
     CoreState *state = &core->state;
-    bool may_go_on = true;
-    core->spin.is_due = false;
+    bool may_go_on = !state->wait;
     while (may_go_on && state->cycle < limit) {
         code_cache_trim(core->cache);
         if (core_due_interrupt(core) >= 0)
             may_go_on = core_step(core, NULL);
         else if (core_is_running(core))
-            may_go_on = run_stretch(core, limit);
-        else if (state->wait || state->halted)
-            sit_until(core, limit);
+            may_go_on = run_stretch(core, limit) && !state->wait;
         else
-            sit_until(core, min_u64(limit, timers_deadline(state)));
+            core_sit_until(core, state->halted ? limit : min_u64(limit, timers_deadline(state)));
         timers_update(core);
     }
     return may_go_on;
-}
-
-uint64_t core_next_activity(Core *core)
-{
-    const CoreState *state = &core->state;
-    if (core->period.cycles)
-        return core->period.until;
-    if (core->spin.is_due)
-        return state->cycle + core->spin.until_turn;
-    if (core_is_running(core) || core_due_interrupt(core) >= 0)
-        return state->cycle;
-    return state->wait || state->halted ? NEVER : timers_deadline(state);
 }

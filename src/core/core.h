@@ -1,11 +1,14 @@
 /* One eCore. It runs by itself for as long as what it does is private, and never calls out: what
- * the rest of the chip could notice waits for the core's turn, and comes back as a Request. */
+ * the rest of the chip could notice goes into its outbox, or waits for the core's turn and comes
+ * back as a Request. */
 #ifndef EPIEMU_CORE_CORE_H
 #define EPIEMU_CORE_CORE_H
 
 #include "core/address_map.h"
-#include "core/footprint.h"
+#include "core/dma_registers.h"
 #include "core/step.h"
+#include "util/alloc.h"
+#include "util/items.h"
 
 #include <epiemu/stats.h>
 
@@ -33,8 +36,6 @@ enum {
 
     INTERRUPT_BITS = (1 << EPIEMU_IRQ_COUNT) - 1,
     PROTECTION_PAGE = 0x1000,
-    DMA_CHANNELS = 2,
-    DMA_REGISTERS = 8,
     TIMERS = 2,
 
     /* What a load costs more, through the core's own global address or from a router next door. */
@@ -93,7 +94,7 @@ typedef struct CoreState {
     Flags flags;
     Context context;
     uint32_t memconfig, memstatus, memprotect, meshconfig, multicast;
-    uint32_t dma[DMA_CHANNELS][DMA_REGISTERS];
+    uint32_t dma_status[DMA_CHANNELS];
     bool started, halted, in_reset, saw_mbkpt;
 
     uint64_t cycle; /* when its next instruction starts */
@@ -101,7 +102,6 @@ typedef struct CoreState {
     Timer timers[TIMERS];
     Wait wait;
     uint8_t wait_rd, wait_size;
-    uint32_t wait_address;
     uint32_t wait_pc; /* the instruction that it waits or idles in */
 } CoreState;
 
@@ -112,18 +112,79 @@ enum {
     GUARD_PROTECTED = 4,
     GUARD_WATCH_WRITES = 8,
     GUARD_WATCH_READS = 16,
+
+    /* These are set for whole doublewords. */
+    GUARD_CONTESTED = 32,  /* a flag or the like, which the core uses only in time order */
+    GUARD_DMA_SOURCE = 64, /* DMA has moved items from or to here, and is yet to copy them */
+    GUARD_DMA_TARGET = 128,
+    GUARD_DMA = GUARD_DMA_SOURCE | GUARD_DMA_TARGET,
 };
 
-/* While a core has the mesh to itself, a read of DRAM takes a known time and needs no turn. */
-typedef struct Solo {
-    int64_t latency; /* SOLO_OFF when it has not */
-    uint64_t until;  /* the read must be over by then */
-    const uint8_t *dram;
-    const uint8_t *source; /* of loads: `dram`, or a copy that must agree and cannot change */
-    uint64_t loads, load_bytes, fetches; /* made so far, for the mesh to account for */
-} Solo;
+/* The guards that a load has to look at. */
+static inline unsigned load_guards(uint32_t mode)
+{
+    return ((mode & MODE_WATCH_LOADS) ? GUARD_WATCH_READS : 0) |
+           ((mode & MODE_COMMUNICATING) ? GUARD_CONTESTED | GUARD_DMA_TARGET : 0);
+}
 
-#define SOLO_OFF ((int64_t)1 << 40)
+typedef enum __attribute__((packed)) Access {
+    ACCESS_STORE,
+    ACCESS_LOAD,
+    ACCESS_FETCH,
+    ACCESS_TESTSET,
+} Access;
+
+/* One access of a core that goes over the mesh. */
+typedef struct Transaction {
+    uint64_t cycle; /* when its instruction ends, by the core's own clock; once the mesh has
+                       answered, when the core goes on */
+    uint64_t data;  /* what is stored, or what a read is guessed to give, and then what it gave */
+    Location at;
+    uint32_t pc;
+    Access access;
+    uint8_t size;
+    uint8_t overlap; /* cycles of the pipeline's own stalls that pass while it waits */
+    uint8_t control_mode;
+} Transaction;
+
+enum {
+    OUTBOX_SIZE = 256,
+    REMOTE_STALLS = 3, /* the last kinds of EpiemuStall */
+    STORE_SLOTS = 256,
+    DOUBT_SLOTS = 64,
+};
+
+/* A core's transactions since its checkpoint. See outbox.h. */
+typedef struct Outbox {
+    unsigned answered, count;
+    uint64_t lag; /* stalls that the mesh has found, and the core's clock still lacks */
+    uint64_t lag_stalls[REMOTE_STALLS];
+    uint64_t resumed_at; /* by the core's own clock: when the last answered one ended */
+    uint64_t deadline;   /* of the timers, which the lag must not carry the core past */
+    Transaction items[OUTBOX_SIZE];
+
+    /* Only for guessing. */
+    uint8_t last_store[STORE_SLOTS]; /* by a hash of the address: an index into `items` */
+    uint16_t doubt[DOUBT_SLOTS];     /* by a hash of the PC: reads that are not to be guessed */
+} Outbox;
+
+struct Core;
+
+/* A core that has the mesh to itself reaches DRAM at once, with no need to guess. */
+typedef struct Alone {
+    int64_t latency;      /* of a read on an idle eLink */
+    int64_t ready_price;  /* the same while the eLink is known to be idle, or else UNAFFORDABLE */
+    const uint8_t *loads; /* where they come from: DRAM, or a copy that must agree with it */
+    uint64_t load_count, load_bytes, fetch_count; /* at that price, for the mesh to account for */
+
+    /* Carries out any other access that leaves at `cycle`, unless that takes an event. Returns the
+     * cycle at which the core goes on, or 0. NULL while the core is not alone. */
+    uint64_t (*serve)(void *mesh, struct Core *core, Access access, uint32_t offset, unsigned size,
+                      uint64_t cycle);
+    void *mesh;
+} Alone;
+
+#define UNAFFORDABLE ((int64_t)1 << 40)
 
 enum {
     CHECKPOINT_PAGE = 256,
@@ -131,26 +192,67 @@ enum {
     CHECKPOINT_PATIENCE = 6, /* checkpoints without a change before a page is closed again */
 };
 
-/* What it takes to undo a run. A page is copied when first written. */
-typedef struct Checkpoint {
-    CoreState state;
+/* A change that came from outside: bytes of SRAM, or a DMA channel's status. */
+typedef struct Input {
+    uint64_t cycle;   /* it comes before the instructions that start then or later */
+    uint64_t data;    /* if there are more than 8 bytes, where they are in History.bytes */
+    uint32_t address; /* local */
+    uint32_t size;
+} Input;
+
+/* A checkpoint, and what has come from outside since. With the outbox, it lets any point of the
+ * core's past be worked out again. See history.h. */
+typedef struct History {
+    bool is_valid;
     bool guarded; /* whether pages that are not open have GUARD_UNSAVED yet */
-    unsigned open_count;
+    ARRAY(Input) inputs;
+    ARRAY(uint8_t) bytes;
+    CoreState state;
+    unsigned open_count; /* a page is copied when first written */
     uint8_t open_pages[CHECKPOINT_PAGES];
     uint8_t unchanged_for[CHECKPOINT_PAGES];
     _Alignas(64) uint8_t sram[EPIEMU_SRAM_SIZE];
-} Checkpoint;
+} History;
 
-/* A core that polls repeats itself, so any number of passes can be skipped. */
-typedef struct Period {
-    uint64_t cycles; /* 0 if none is known */
+enum {
+    MOST_POLLED = 16
+};
+
+/* A doubleword of SRAM that a wait loop uses. */
+typedef struct Polled {
+    uint16_t offset;
+    bool is_written;
+} Polled;
+
+/* One pass of a wait loop. The core repeats itself, so any number of them can be skipped. */
+typedef struct Pass {
+    uint64_t cycles;
     uint64_t counts[COUNTERS];
-    uint64_t until; /* when a timer spoils it */
-    Footprint code, data;
-    bool writes_memory;
-    bool knows_banks;
-    uint8_t banks; /* a bit for each that core_bank_use() may find in use */
-} Period;
+    uint64_t until;   /* when a timer spoils it */
+    uint64_t answer;  /* that a spinning core keeps getting */
+    uint8_t banks;    /* a bit for each that it reads, writes or runs from */
+    bool polls_first; /* it reads only in its first instruction, where the core now stands */
+    uint8_t polled_count;
+    Polled polled[MOST_POLLED];
+} Pass;
+
+/* What the scheduler does with a core once its outbox is empty. */
+typedef enum __attribute__((packed)) Course {
+    COURSE_RUN,
+    COURSE_TURN,   /* its next step needs the whole chip to stand at its cycle */
+    COURSE_PARKED, /* it repeats a Pass until something that it reads changes */
+    COURSE_SPIN,   /* the same, but each Pass ends in a read over the mesh */
+} Course;
+
+/* What decides how a core is run. It only affects speed. All but `repeats` are in cycles. */
+typedef struct Pace {
+    uint64_t lookahead;   /* grows while runs stand, and shrinks when one is undone */
+    uint64_t streak;      /* since the core last had to stop */
+    uint64_t effort;      /* the same, with the cost of beginning each run */
+    uint64_t next_trial;  /* the effort at which to look for a wait loop again */
+    uint64_t sociability; /* grows when the core meets others, and shrinks while it does not */
+    uint64_t repeats;     /* runs in a row that ended with nothing sent, or with the same read */
+} Pace;
 
 enum {
     CONTROL_MULTICAST = 3,
@@ -165,10 +267,7 @@ static inline unsigned control_mode(const CoreState *state)
 
 typedef enum RequestKind {
     REQUEST_NONE,
-    REQUEST_LOAD, /* these three leave the core waiting */
-    REQUEST_TESTSET,
-    REQUEST_FETCH,
-    REQUEST_STORE,
+    REQUEST_MESH,     /* it leaves the core waiting for a transaction */
     REQUEST_REGISTER, /* a write, not yet made, to one of its own registers that others depend on */
     REQUEST_WATCHED,  /* a local access, already made */
     REQUEST_FAULT,    /* the instruction has not run, unless it is BKPT */
@@ -189,74 +288,80 @@ typedef struct Request {
     Location location;
     uint8_t size;
     uint8_t misalignment; /* the low bits that were dropped */
-    bool is_write;
+    uint8_t overlap;      /* see Transaction */
+    Access access;
     uint64_t data;
 } Request;
 
+/* TESTSET works only on the global address of a core's memory. */
+static inline bool is_stray_testset(const Request *request)
+{
+    return request->kind == REQUEST_MESH && request->access == ACCESS_TESTSET &&
+           (is_local(request->address) || is_off_chip(request->location));
+}
+
 enum {
-    LONGEST_SPIN = 32
+    SRAM_WORDS = EPIEMU_SRAM_SIZE / 4,
+    STAMP_ERROR = 8, /* translated code stamps a word less than this much too late */
 };
-
-/* What a core does from one answer over the mesh to its next read, if that is the same again. */
-typedef struct Spin {
-    bool is_known;
-    bool is_due; /* the core has had the answer, and not run since */
-    uint32_t address;
-    uint64_t answer, repeats;
-    uint64_t until_turn, cycles;
-    uint64_t counts[COUNTERS];
-    uint32_t overwritten; /* what the answer replaces */
-    uint32_t ilat;
-    Request read;
-    unsigned length;
-    Step *steps[LONGEST_SPIN];
-} Spin;
-
-/* What decides how far a core runs ahead. All are in cycles. */
-typedef struct Pace {
-    uint64_t lookahead;  /* grows while runs stand, and shrinks when one is undone */
-    uint64_t streak;     /* since the core last had a turn or parked */
-    uint64_t effort;     /* the same, with the cost of beginning each run */
-    uint64_t next_trial; /* the effort at which to look for a polling loop again */
-} Pace;
 
 typedef struct Core {
     CoreState state;
 
     Step *cursor;     /* the step for state.context, or NULL to look it up */
-    Step *last_fetch; /* whose next[] remembers where its last line led; may be NULL */
+    Step *last_fetch; /* whose edges remember where its lines have led; may be NULL */
     struct CodeSpace *space;
     struct CodeCache *cache;
     struct Profile *profile;
-    int64_t weight; /* what an execution adds to the profile: not 1 when undoing or skipping */
-    Solo solo;
+    int64_t weight;     /* what an execution adds to the profile: not 1 when undoing or skipping */
     uint32_t spills[3]; /* scratch for translated code */
-    const EpiemuLayout *layout;
-    unsigned index;
     uint32_t id;
+    unsigned index;
+    const AddressMap *map;
+    uint8_t *dram;
+    const uint32_t *dma_registers[DMA_CHANNELS]; /* the mesh's; only good in the core's turn */
 
+    /* For observers. */
     unsigned hooks; /* on every instruction, if not zero */
-    bool announces; /* interrupts and RTI wait their turn, for an observer's sake */
+    bool announces; /* interrupts and RTI wait their turn */
     bool watches_loads;
-    bool needs_turn;      /* its last run stopped short for that */
-    bool replaying;       /* going over old ground, where nothing waits to be reported */
-    bool may_park;        /* a run ends in a wait loop, with the period set */
-    bool read_changing;   /* set by reading a register that changes by itself */
-    uint64_t ahead_until; /* not 0: the run since the checkpoint, up to here, may yet be undone */
-    Pace pace;
-    Period period;
-    Spin spin;
 
+    /* The run under way. */
+    bool is_replaying;     /* it goes over old ground, where nothing is sent or reported */
+    bool may_guess;        /* it goes on after a transaction, without waiting for the mesh */
+    bool read_changing;    /* set by reading a register that changes by itself */
+    uint64_t limit;        /* of the stretch in hand; negated, for translated code */
+    uint64_t safe_until;   /* nothing else on the chip happens before this cycle */
+    uint64_t known_stalls; /* a running sum of those that core_reach() has charged */
+    Alone alone;
+
+    /* How it is being run: see ahead.h. */
+    Course course;
+    bool communicates;    /* its code notes when it uses each word of SRAM, and may guess */
+    bool code_is_guarded; /* GUARD_CODE is still on all that it has run ahead */
+    unsigned dma_batches; /* that have GUARD_DMA on its SRAM */
+    uint64_t ahead_until; /* by its own clock: instructions from here on have not run */
+    Pace pace;
+    Pass pass;
+    Outbox outbox;
+
+    /* The gaps keep a word's four places from competing for one set of the host's cache. */
     _Alignas(64) uint8_t sram[EPIEMU_SRAM_SIZE];
-    uint8_t stagger[2048]; /* keeps a byte and its guard from aliasing in the host's cache */
+    uint8_t first_gap[1088];
     uint8_t guards[EPIEMU_SRAM_SIZE];
-    Checkpoint checkpoint;
+    uint8_t second_gap[1088];
+    uint32_t read_at[SRAM_WORDS]; /* the low bits of the core's own clock, negated */
+    uint8_t third_gap[1088];
+    uint32_t written_at[SRAM_WORDS];
+    uint8_t contests[EPIEMU_SRAM_SIZE / 8]; /* uses left until GUARD_CONTESTED lapses */
+    History history;
 } Core;
 
 /* ---- core.c ---- */
 
 /* `core` is zeroed memory. */
-void core_init(Core *core, unsigned index, const EpiemuLayout *layout, struct CodeCache *cache);
+void core_init(Core *core, unsigned index, const AddressMap *map, struct CodeCache *cache);
+void core_free(Core *core);
 
 /* The clock, the counters, R0-R63 and memory stay. */
 void core_reset(Core *core);
@@ -267,34 +372,30 @@ static inline bool core_is_running(const Core *core)
     return (state->status & STATUS_ACTIVE) && !state->halted && !state->in_reset && !state->wait;
 }
 
-static inline void core_forget_spin(Core *core)
-{
-    core->spin.repeats = core->spin.is_known ? 0 : core->spin.repeats;
-    core->spin.is_known = core->spin.is_due = false;
-}
-
-/* Runs the instructions that start before `limit`. False if it stopped sooner, needing its turn
- * or having parked. */
+/* Runs the instructions that start before `limit`. False if it stopped sooner: to wait for the
+ * mesh, because it is not yet safe to go on, or with core->course set to COURSE_TURN. */
 bool core_run(Core *core, uint64_t limit);
-
-/* When the core next does anything by itself. */
-uint64_t core_next_activity(Core *core);
 
 /* Charges cycles that pass outside any step's fixed cost. */
 void core_spend(Core *core, Counter counter, uint64_t cycles, uint32_t pc);
+
+/* Lets time pass for a core that runs nothing meanwhile. */
+void core_sit_until(Core *core, uint64_t cycle);
 
 /* Ends a wait at `cycle`, with the data that a load or fetch was waiting for. */
 void core_resume(Core *core, uint64_t cycle, uint64_t data);
 
 /* ---- slow_step.c ---- */
 
-/* Takes an interrupt or runs one step, whatever it is. Given no request it does only what is
- * private, and otherwise returns false with nothing changed. */
+/* Takes an interrupt or runs one step, whatever it is. Given no request it does only what needs no
+ * turn, and otherwise returns false with nothing changed. */
 bool core_step(Core *core, Request *request);
 
-/* Completes the access that core_step() has just refused, as `request` now describes it. One that
- * still leads nowhere writes nothing, or reads zeros. */
-void core_complete_access(Core *core, const Request *request);
+/* Completes the access that core_step() has just refused: it writes nothing, or reads zeros. */
+void core_complete_stray_access(Core *core, const Request *request);
+
+/* Puts a request that has left the core waiting into its outbox. */
+void core_send(Core *core, const Request *request);
 
 /* ---- interrupts.c ---- */
 
@@ -325,17 +426,25 @@ void core_put_bytes(Core *core, uint32_t offset, const void *data, size_t size);
 /* A store of one aligned item. If that is read-only, raises the memory fault instead. */
 void core_store(Core *core, uint32_t offset, const void *data, size_t size);
 
-/* The guard bits of a range, ORed together. */
-unsigned core_guards(const Core *core, uint32_t offset, size_t size);
 void core_set_guard(Core *core, uint32_t offset, size_t size, unsigned guard, bool on);
 void core_apply_protection(Core *core);
 
-void core_take_checkpoint(Core *core);
-void core_restore_checkpoint(Core *core);
-bool core_sram_matches_checkpoint(const Core *core);
+/* The guard bits of a range, ORed together. */
+unsigned core_guards(const Core *core, uint32_t offset, size_t size);
 
-/* What a committed core does between these two is undone, and left out of the profile. */
-void core_begin_trial(Core *core);
-void core_end_trial(Core *core);
+/* The same for one aligned item of 1, 2, 4 or 8 bytes. */
+static inline unsigned core_item_guards(const Core *core, uint32_t offset, unsigned size)
+{
+    uint64_t guards = read_item(core->guards, offset, size);
+    guards |= guards >> 32;
+    guards |= guards >> 16;
+    return (uint8_t)(guards | guards >> 8);
+}
+
+/* Notes in read_at or written_at that the instruction which starts at `cycle` uses an item. */
+static inline void stamp_item(uint32_t *stamps, uint32_t offset, unsigned size, uint64_t cycle)
+{
+    stamps[offset / 4] = stamps[(offset + size - 1) / 4] = -(uint32_t)cycle;
+}
 
 #endif

@@ -44,14 +44,6 @@ ALWAYS_INLINE void put_loaded_value(CoreState *state, unsigned rd, unsigned size
         state->r[(rd + 1) % REGISTER_COUNT] = (uint32_t)(value >> 32);
 }
 
-ALWAYS_INLINE uint64_t read_little_endian(const uint8_t *bytes, unsigned size)
-{
-    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the host must be little-endian");
-    uint64_t value = 0;
-    memcpy(&value, bytes, size);
-    return value;
-}
-
 ALWAYS_INLINE bool conflicts_with_fetch(const Step *step, uint32_t address)
 {
     return step->starves_fetch && bank_of(address) == bank_of(step->context.pc);
@@ -63,27 +55,37 @@ ALWAYS_INLINE void charge_fetch_conflict(Core *core, Step *step)
     step->conflicts += core->weight;
 }
 
+/* Does a load or store whose item is at `bytes`. */
+ALWAYS_INLINE void move_item(CoreState *state, const Instruction *insn, unsigned size,
+                             bool is_store, uint8_t *bytes)
+{
+    uint64_t value = is_store ? stored_value(state, insn, size) : 0;
+    update_base(state, insn);
+    if (is_store) {
+        write_item(bytes, size, value);
+    } else {
+        copy_item(&value, bytes, size);
+        put_loaded_value(state, insn->rd, size, value);
+    }
+}
+
 /* An aligned access to unguarded SRAM. `cycle` is the core's clock, wherever the caller has it. */
 ALWAYS_INLINE Outcome access_plain_sram(Core *core, Step *step, unsigned size, bool is_store,
                                         uint64_t *cycle)
 {
     CoreState *state = &core->state;
-    const Instruction *insn = &step->insn;
-    uint32_t address = memory_address(state, insn);
+    uint32_t address = memory_address(state, &step->insn);
     if (address & ~(EPIEMU_SRAM_SIZE - size))
         return OUTCOME_SLOW;
-    if (is_store) {
-        if (read_little_endian(core->guards + address, size))
+    uint64_t guards = 0;
+    if (is_store || (core->watches_loads | core->communicates)) {
+        copy_item(&guards, core->guards + address, size);
+        if (guards && (is_store || (guards & EVERY_BYTE * load_guards(step->context.mode))))
             return OUTCOME_SLOW;
-        uint64_t value = stored_value(state, insn, size);
-        memcpy(core->sram + address, &value, size);
-        update_base(state, insn);
-    } else {
-        if (core->watches_loads && (core_guards(core, address, size) & GUARD_WATCH_READS))
-            return OUTCOME_SLOW;
-        update_base(state, insn);
-        put_loaded_value(state, insn->rd, size, read_little_endian(core->sram + address, size));
+        if (core->communicates)
+            stamp_item(is_store ? core->written_at : core->read_at, address, size, *cycle);
     }
+    move_item(state, &step->insn, size, is_store, core->sram + address);
     if (conflicts_with_fetch(step, address)) {
         charge_fetch_conflict(core, step);
         ++*cycle;

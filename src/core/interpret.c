@@ -1,6 +1,7 @@
 /* The interpreter: the reference for the JIT, and the engine of hosts that have none. */
 #include "core/code_cache.h"
 #include "core/execute.h"
+#include "core/reach.h"
 
 ALWAYS_INLINE Step *computed_successor(Core *core, Step *step, uint32_t target)
 {
@@ -11,23 +12,26 @@ ALWAYS_INLINE Step *computed_successor(Core *core, Step *step, uint32_t target)
     return edge->to;
 }
 
-/* The common fetch: of a line that DRAM held last time too, by a core that has the mesh to itself.
- * Returns the step that follows, or NULL with nothing changed. */
-ALWAYS_INLINE Step *fetch_known_line(Core *core, Step *step, uint64_t *cycle)
+/* Returns the step that follows, or NULL with nothing changed. */
+static Step *fetch_line(Core *core, Step *step, uint64_t *cycle)
 {
-    Solo *solo = &core->solo;
-    Edge *edge = step->edges;
-    if (!step->read_dram || !edge || *cycle + (uint64_t)solo->latency >= solo->until)
+    Reached line = core_reach_line(core, step, step_fetch_address(step), *cycle);
+    if (!line.bytes)
         return NULL;
-    uint32_t offset = step_fetch_address(step) - core->layout->dram_base;
-    if (read_little_endian(solo->dram + offset, 8) != edge->to->context.line)
-        return NULL;
-    *cycle += (uint64_t)solo->latency;
-    core->state.counts[COUNT_STALLS + EPIEMU_STALL_REMOTE_FETCH] += (uint64_t)solo->latency;
-    solo->fetches++;
-    step->solo_stalls += solo->latency * core->weight;
-    edge->count++;
-    return edge->to;
+    *cycle += line.stall;
+    return code_link_line(core, step, read_item(line.bytes, 0, 8));
+}
+
+static bool access_shared(Core *core, Step *step, uint64_t *cycle)
+{
+    const Instruction *insn = &step->insn;
+    uint32_t address = memory_address(&core->state, insn);
+    Reached item = core_reach(core, step, address, *cycle);
+    if (!item.bytes)
+        return false;
+    move_item(&core->state, insn, insn->size, insn->op == OP_STORE, item.bytes);
+    *cycle += item.stall;
+    return true;
 }
 
 void close_loop_pass(Core *core)
@@ -55,12 +59,16 @@ bool interpret(Core *core, uint64_t limit)
         uint32_t target;
         outcome = execute(core, step, step->action, &cycle, &target);
         if (outcome == OUTCOME_SLOW) {
-            Step *next = step->action == ACTION_FETCH ? fetch_known_line(core, step, &cycle) : NULL;
-            if (!next)
+            uint64_t later = cycle; /* so that `cycle` can stay in a register */
+            Step *next = step->action == ACTION_FETCH ? fetch_line(core, step, &later) : NULL;
+            if (!next && !(is_access_step(step) && access_shared(core, step, &later)))
                 break;
             outcome = OUTCOME_NEXT;
-            step = next;
-            continue;
+            cycle = later;
+            if (next) {
+                step = next;
+                continue;
+            }
         }
         cycle += step->cycles;
         counts[0] += ((const HalfCounts *)&step->counts)[0];

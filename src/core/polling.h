@@ -1,23 +1,10 @@
-/* Recognising a core that waits: its state repeats for as long as no memory changes. */
+/* Whether a core only waits: its state repeats for as long as no memory changes. This is for
+ * telling people, so it follows a core wherever it goes; rehearsal.h has the quick test for parking
+ * one. */
 #ifndef EPIEMU_CORE_POLLING_H
 #define EPIEMU_CORE_POLLING_H
 
 #include "core/core.h"
-
-/* Tries whether a committed core polls its own memory, by whatever code, and if so sets its
- * period. */
-bool core_try_to_park(Core *core);
-
-/* Whether a step heads a loop that needs no trial: a few instructions in a line, with no store,
- * and no register that one pass hands to the next. So every pass ends as the last one did. Sets the
- * step's wait_length. */
-bool heads_wait_loop(Core *core, Step *step);
-
-/* Sets the period of a core that has just made a whole pass of such a loop. */
-bool core_park_in_wait_loop(Core *core);
-
-/* core_banks_in_use() over a whole pass of a core that is parked and committed. */
-unsigned core_banks_while_parked(Core *core);
 
 /* Reads memory anywhere on the board, with no effect and at no cost. */
 typedef struct Peeker {

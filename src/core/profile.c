@@ -68,13 +68,13 @@ void profile_collect(Profile *profile, Step *step)
         for (unsigned i = COUNT_STALLS; i < FIXED_COUNTERS; i++)
             site->stalls[i - COUNT_STALLS] += executions * step->counts[i];
     }
-    if (step->solo_stalls)
+    if (step->lone_stalls)
         profile_spend(profile, step->context.pc,
                       COUNT_STALLS + (step->plain_action == ACTION_FETCH
                                           ? EPIEMU_STALL_REMOTE_FETCH
                                           : EPIEMU_STALL_REMOTE_LOAD),
-                      step->solo_stalls);
-    step->executions = step->jumps = step->conflicts = step->solo_stalls = 0;
+                      step->lone_stalls);
+    step->executions = step->jumps = step->conflicts = step->lone_stalls = 0;
 }
 
 void profile_spend(Profile *profile, uint32_t pc, Counter counter, int64_t cycles)

@@ -21,8 +21,6 @@ static PlainRegister plain_register(CoreState *state, uint32_t address)
 {
     if (address <= EPIEMU_REG_R63)
         return (PlainRegister){&state->r[(address - EPIEMU_REG_R0) / 4], ~0U};
-    if (is_dma_register(address))
-        return (PlainRegister){&state->dma[dma_channel_at(address)][dma_register_at(address)], 0};
     switch (address) {
     case EPIEMU_REG_CONFIG: return (PlainRegister){&state->config, ~0U};
     case EPIEMU_REG_LC: return (PlainRegister){&state->lc, ~0U};
@@ -52,8 +50,6 @@ uint16_t core_field_of(uint32_t address)
     case EPIEMU_REG_LE: return offsetof(Core, state.le);
     case EPIEMU_REG_IRET: return offsetof(Core, state.iret);
     case EPIEMU_REG_IMASK: return offsetof(Core, state.imask);
-    case EPIEMU_REG_DMA0STATUS: return offsetof(Core, state.dma[0][DMA_STATUS]);
-    case EPIEMU_REG_DMA1STATUS: return offsetof(Core, state.dma[1][DMA_STATUS]);
     case EPIEMU_REG_COREID: return offsetof(Core, id);
     default: return 0;
     }
@@ -71,6 +67,10 @@ uint32_t core_read_register(Core *core, uint32_t address)
     CoreState *state = &core->state;
     timers_update(core);
     core->read_changing |= changes_by_itself(address);
+    if (is_dma_status(address))
+        return state->dma_status[dma_channel_at(address)];
+    if (is_dma_register(address))
+        return core->dma_registers[dma_channel_at(address)][dma_register_at(address)];
     switch (address) {
     case EPIEMU_REG_STATUS:
         return state->status | integer_flags(&state->flags) << STATUS_INTEGER_FLAGS_SHIFT |
@@ -143,6 +143,13 @@ void core_write_register(Core *core, uint32_t address, uint32_t value)
         break;
     default: break;
     }
+}
+
+bool core_access_sees_timers(const Core *core, uint32_t address, bool is_write, uint32_t value)
+{
+    if (address == EPIEMU_REG_CONFIG)
+        return is_write && ((value ^ core->state.config) & CONFIG_TIMERS);
+    return address == EPIEMU_REG_CTIMER0 || address == EPIEMU_REG_CTIMER1;
 }
 
 bool core_write_is_shared(const Core *core, uint32_t address, uint32_t value)

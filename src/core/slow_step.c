@@ -2,6 +2,8 @@
  * the core's turn, and then performed. */
 #include "core/code_cache.h"
 #include "core/execute.h"
+#include "core/outbox.h"
+#include "core/reach.h"
 #include "core/registers.h"
 
 static void plan_fault(Request *request, EpiemuFaultKind fault)
@@ -10,91 +12,87 @@ static void plan_fault(Request *request, EpiemuFaultKind fault)
     request->fault = fault;
 }
 
-static bool can_read_solo(const Core *core, const Step *step, const Request *request)
-{
-    return request->location.memory == MEMORY_DRAM &&
-           core->state.cycle + step->cycles + (uint64_t)core->solo.latency < core->solo.until;
-}
-
-static bool can_load_solo(const Core *core, const Step *step, const Request *request)
-{
-    const Solo *solo = &core->solo;
-    uint32_t offset = request->location.offset;
-    return can_read_solo(core, step, request) &&
-           (solo->source == solo->dram ||
-            memcmp(solo->source + offset, solo->dram + offset, request->size) == 0);
-}
-
 static void plan_fetch(const Core *core, const Step *step, Request *request)
 {
     bool runs_off_sram = !is_external(step->context.pc);
+    request->kind = REQUEST_MESH;
+    request->access = ACCESS_FETCH;
     request->address = runs_off_sram ? EPIEMU_SRAM_SIZE : step_fetch_address(step);
     request->size = 8;
-    request->location = locate(core->layout, core->index, request->address);
+    request->location = locate(core->map, core->index, request->address);
     if (request->location.memory != MEMORY_DRAM && request->location.memory != MEMORY_SRAM)
         plan_fault(request, EPIEMU_FAULT_FETCH);
-    else if (!can_read_solo(core, step, request))
-        request->kind = REQUEST_FETCH;
 }
 
-static RequestKind plan_load(const Core *core, const Step *step, const Request *request)
+static bool is_local_sram(const Request *request)
 {
-    Location at = request->location;
-    if (at.memory == MEMORY_SRAM && is_local(request->address))
-        return (core_guards(core, at.offset, request->size) & GUARD_WATCH_READS) ? REQUEST_WATCHED
-                                                                                 : REQUEST_NONE;
-    bool own_register = at.memory == MEMORY_REGISTERS && at.core == core->index;
-    return own_register || can_load_solo(core, step, request) ? REQUEST_NONE : REQUEST_LOAD;
+    return request->location.memory == MEMORY_SRAM && is_local(request->address);
+}
+
+static bool is_own_register(const Core *core, Location at)
+{
+    return at.memory == MEMORY_REGISTERS && at.core == core->index;
 }
 
 /* A core's writes to its own registers take effect at once, also by global address: e-lib reads
- * them straight back. */
-static RequestKind plan_store(const Core *core, const Request *request)
+ * them straight back. The DMA channels are the mesh's, which takes such a write with no delay. */
+static RequestKind plan_register_write(const Core *core, const Request *request)
 {
-    Location at = request->location;
-    if (!is_local(request->address) && control_mode(&core->state))
-        return REQUEST_STORE;
-    if (at.memory == MEMORY_SRAM && is_local(request->address))
-        return (core_guards(core, at.offset, request->size) & GUARD_WATCH_WRITES) ? REQUEST_WATCHED
-                                                                                  : REQUEST_NONE;
-    if (at.memory != MEMORY_REGISTERS || at.core != core->index)
-        return REQUEST_STORE;
-    return request->size != 4 || core_write_is_shared(core, at.offset, (uint32_t)request->data)
+    uint32_t address = request->location.offset;
+    if (is_dma_register(address))
+        return REQUEST_MESH;
+    return request->size != 4 || core_write_is_shared(core, address, (uint32_t)request->data)
                ? REQUEST_REGISTER
                : REQUEST_NONE;
+}
+
+static RequestKind plan_load_or_store(const Core *core, const Request *request)
+{
+    bool is_store = request->access == ACCESS_STORE;
+    if (is_local_sram(request))
+        return (core_item_guards(core, request->address, request->size) &
+                (is_store ? GUARD_WATCH_WRITES : GUARD_WATCH_READS))
+                   ? REQUEST_WATCHED
+                   : REQUEST_NONE;
+    if (!is_own_register(core, request->location) ||
+        (is_store && !is_local(request->address) && control_mode(&core->state)))
+        return REQUEST_MESH;
+    return is_store ? plan_register_write(core, request) : REQUEST_NONE;
 }
 
 static void plan_access(const Core *core, const Step *step, Request *request)
 {
     const Instruction *insn = &step->insn;
     uint32_t address = memory_address(&core->state, insn);
+    request->access = insn->op == OP_STORE  ? ACCESS_STORE
+                      : insn->op == OP_LOAD ? ACCESS_LOAD
+                                            : ACCESS_TESTSET;
     request->size = insn->size;
     request->misalignment = address & (insn->size - 1U);
     request->address = address - request->misalignment;
-    request->location = locate(core->layout, core->index, request->address);
-    request->is_write = insn->op == OP_STORE;
-    request->data = stored_value(&core->state, insn, insn->size) &
-                    (UINT64_MAX >> (64 - 8 * (unsigned)insn->size));
+    request->location = locate(core->map, core->index, request->address);
+    request->data = stored_value(&core->state, insn, insn->size) & item_mask(insn->size);
 
-    bool multicast =
-        request->is_write && !is_local(address) && control_mode(&core->state) == CONTROL_MULTICAST;
-    if (request->location.memory == MEMORY_NONE && !multicast)
-        plan_fault(request, request->is_write ? EPIEMU_FAULT_STORE : EPIEMU_FAULT_LOAD);
-    else if (insn->op == OP_TESTSET)
-        request->kind = REQUEST_TESTSET;
-    else
-        request->kind =
-            request->is_write ? plan_store(core, request) : plan_load(core, step, request);
+    bool is_store = request->access == ACCESS_STORE;
+    if (is_store && !is_local(address) && control_mode(&core->state) == CONTROL_MULTICAST) {
+        request->kind = REQUEST_MESH;
+        request->location = (Location){MEMORY_NONE, 0, request->address};
+    } else if (request->location.memory == MEMORY_NONE) {
+        plan_fault(request, is_store ? EPIEMU_FAULT_STORE : EPIEMU_FAULT_LOAD);
+    } else {
+        request->kind = insn->op == OP_TESTSET ? REQUEST_MESH : plan_load_or_store(core, request);
+    }
 }
 
-static void plan_movts(const Core *core, const Instruction *insn, Request *request)
+static void plan_special_move(const Core *core, const Instruction *insn, Request *request)
 {
+    request->access = insn->op == OP_MOVTS ? ACCESS_STORE : ACCESS_LOAD;
     request->address = (uint32_t)insn->imm;
     request->location = (Location){MEMORY_REGISTERS, core->index, request->address};
     request->size = 4;
     request->data = core->state.r[insn->rd];
-    if (core_write_is_shared(core, request->address, (uint32_t)request->data))
-        request->kind = REQUEST_REGISTER;
+    if (insn->op == OP_MOVTS)
+        request->kind = plan_register_write(core, request);
 }
 
 static void plan(const Core *core, const Step *step, Request *request)
@@ -107,7 +105,8 @@ static void plan(const Core *core, const Step *step, Request *request)
     case OP_LOAD:
     case OP_STORE:
     case OP_TESTSET: plan_access(core, step, request); break;
-    case OP_MOVTS: plan_movts(core, &step->insn, request); break;
+    case OP_MOVFS:
+    case OP_MOVTS: plan_special_move(core, &step->insn, request); break;
     case OP_TRAP:
         request->kind = REQUEST_TRAP;
         request->data = (uint64_t)step->insn.imm;
@@ -127,79 +126,98 @@ static void plan(const Core *core, const Step *step, Request *request)
     }
 }
 
-static void begin_wait(CoreState *state, Wait wait, const Request *request)
+static bool reads_dma_register(const Request *request)
 {
-    state->wait = wait;
-    state->wait_address = request->address;
-    state->wait_size = request->size;
+    uint32_t last = request->location.offset + request->size - 1;
+    return request->location.memory == MEMORY_REGISTERS && request->access == ACCESS_LOAD &&
+           is_dma_register(last & ~3U);
 }
 
-static uint64_t read_solo(Core *core, const Request *request, EpiemuStall stall)
+/* Whether others have to be told of a planned step, or have something to do first. */
+static bool needs_turn(const Core *core, const Request *request)
 {
-    core_spend(core, COUNT_STALLS + stall, (uint64_t)core->solo.latency, request->pc);
-    const uint8_t *dram = stall == EPIEMU_STALL_REMOTE_LOAD ? core->solo.source : core->solo.dram;
-    return read_little_endian(dram + request->location.offset, request->size);
+    if (request->misalignment)
+        return true;
+    if (request->kind == REQUEST_MESH)
+        return core->is_replaying || is_stray_testset(request);
+    if (request->kind != REQUEST_NONE)
+        return true;
+    if (is_local_sram(request))
+        return !core->is_replaying &&
+               (core->guards[request->address] &
+                (request->access == ACCESS_STORE ? GUARD_DMA : GUARD_DMA_TARGET));
+    return reads_dma_register(request) &&
+           (request->size == 8 || !is_dma_status(request->location.offset & ~3U));
+}
+
+/* Whether a step that needs no turn must still wait for the rest of the chip to catch up. */
+static bool is_too_early(const Core *core, const Request *request)
+{
+    Location at = request->location;
+    if (request->kind == REQUEST_MESH)
+        return core->outbox.count == OUTBOX_SIZE;
+    if (at.memory == MEMORY_NONE || core->state.cycle < core->safe_until)
+        return false;
+    if (at.memory == MEMORY_SRAM)
+        return core->communicates && (core->guards[at.offset] & GUARD_CONTESTED);
+    bool is_write = request->access == ACCESS_STORE;
+    return reads_dma_register(request) ||
+           (!outbox_is_empty(&core->outbox) &&
+            (request->size != 4 ||
+             core_access_sees_timers(core, at.offset, is_write, (uint32_t)request->data)));
 }
 
 static void perform_fetch(Core *core, Step *step, const Request *request)
 {
     step->read_dram = request->location.memory == MEMORY_DRAM;
-    if (request->kind == REQUEST_FETCH) {
-        begin_wait(&core->state, WAIT_FETCH, request);
-        core->last_fetch = step;
-    } else {
-        core->solo.fetches++;
-        core->state.context.line = read_solo(core, request, EPIEMU_STALL_REMOTE_FETCH);
-    }
+    core->state.wait = WAIT_FETCH;
+    core->last_fetch = step;
 }
 
-static uint64_t load_privately(Core *core, const Request *request)
+static uint64_t load_privately(Core *core, Step *step, const Request *request)
 {
     Location at = request->location;
     if (at.memory == MEMORY_NONE)
         return 0;
     if (at.memory == MEMORY_SRAM)
-        return read_little_endian(core->sram + at.offset, request->size);
-    if (at.memory == MEMORY_DRAM) {
-        core->solo.loads++;
-        core->solo.load_bytes += request->size;
-        return read_solo(core, request, EPIEMU_STALL_REMOTE_LOAD);
-    }
+        return read_item(core->sram, at.offset, request->size);
     uint64_t value = core_read_registers(core, at.offset, request->size);
     if (!is_local(request->address))
-        core_spend(core, COUNT_STALLS + EPIEMU_STALL_REMOTE_LOAD, MESH_LOAD_CYCLES, request->pc);
+        core_spend(core, COUNT_STALLS + EPIEMU_STALL_REMOTE_LOAD,
+                   MESH_LOAD_CYCLES - load_overlap(core, step), request->pc);
     return value;
 }
 
-static void perform_access(Core *core, Step *step, const Request *request)
+static void perform_access(Core *core, Step *step, Request *request)
 {
     CoreState *state = &core->state;
     const Instruction *insn = &step->insn;
     Location at = request->location;
+    bool is_store = request->access == ACCESS_STORE;
     update_base(state, insn);
     if (request->misalignment)
         core_raise_exception(core, EXCEPTION_UNALIGNED);
+    if (is_local_sram(request))
+        stamp_item(is_store ? core->written_at : core->read_at, at.offset, request->size,
+                   state->cycle - step->cycles);
     if (conflicts_with_fetch(step, request->address)) {
         charge_fetch_conflict(core, step);
         state->cycle++;
     }
-    bool reads_dram = at.memory == MEMORY_DRAM && !request->is_write;
-    step->read_dram |= reads_dram;
-    step->left_core |= !reads_dram && request->address >= EPIEMU_SRAM_SIZE;
 
-    /* Every result is ready once a load has crossed the mesh. Beside DRAM's latency that cycle does
-     * not matter, and translated code goes on in the context that it knows. */
-    if (!request->is_write && !is_local(request->address) && at.memory != MEMORY_DRAM)
-        state->context.pipeline = (Pipeline){0};
-    if (request->kind == REQUEST_LOAD || request->kind == REQUEST_TESTSET) {
-        begin_wait(state, WAIT_LOAD, request);
+    if (request->kind == REQUEST_MESH && is_store) {
+        state->wait = WAIT_STORE;
+    } else if (request->kind == REQUEST_MESH) {
+        request->overlap = is_off_chip(at) ? 0 : load_overlap(core, step);
+        state->wait = WAIT_LOAD;
         state->wait_rd = insn->rd;
-    } else if (!request->is_write) {
-        put_loaded_value(state, insn->rd, insn->size, load_privately(core, request));
-    } else if (request->kind == REQUEST_NONE && at.memory == MEMORY_REGISTERS) {
-        core_write_register(core, at.offset, (uint32_t)request->data);
-    } else if (request->kind == REQUEST_NONE || request->kind == REQUEST_WATCHED) {
+        state->wait_size = insn->size;
+    } else if (!is_store) {
+        put_loaded_value(state, insn->rd, insn->size, load_privately(core, step, request));
+    } else if (at.memory == MEMORY_SRAM) {
         core_store(core, at.offset, &request->data, request->size);
+    } else if (request->kind == REQUEST_NONE) {
+        core_write_register(core, at.offset, (uint32_t)request->data);
     }
 }
 
@@ -231,7 +249,7 @@ static void perform_common(Core *core, Step *step)
                  outcome == OUTCOME_JUMP ? step->context.pc + (uint32_t)step->insn.imm : target);
 }
 
-static void perform(Core *core, Step *step, const Request *request)
+static void perform(Core *core, Step *step, Request *request)
 {
     CoreState *state = &core->state;
     const Instruction *insn = &step->insn;
@@ -247,6 +265,8 @@ static void perform(Core *core, Step *step, const Request *request)
     case OP_MOVTS:
         if (request->kind == REQUEST_NONE)
             core_write_register(core, request->address, (uint32_t)request->data);
+        else if (request->kind == REQUEST_MESH)
+            state->wait = WAIT_STORE;
         break;
     case OP_GIE: state->status &= ~(uint32_t)STATUS_GID; break;
     case OP_GID: state->status |= STATUS_GID; break;
@@ -267,7 +287,7 @@ static void perform(Core *core, Step *step, const Request *request)
     }
 }
 
-static void retire(Core *core, Step *step, const Request *request)
+static void retire(Core *core, Step *step, Request *request)
 {
     CoreState *state = &core->state;
     state->cycle += step->cycles;
@@ -287,6 +307,12 @@ static void retire(Core *core, Step *step, const Request *request)
     core->cursor->countdown -= core->weight != 0; /* a trial heats nothing */
 }
 
+static bool wait_for_turn(Core *core)
+{
+    core->course = core->is_replaying ? core->course : COURSE_TURN;
+    return false;
+}
+
 bool core_step(Core *core, Request *request)
 {
     bool has_turn = request != NULL;
@@ -298,7 +324,7 @@ bool core_step(Core *core, Request *request)
     int interrupt = core_due_interrupt(core);
     if (interrupt >= 0) {
         if (core->announces && !has_turn)
-            return false;
+            return wait_for_turn(core);
         core_enter_interrupt(core, (unsigned)interrupt);
         request->kind = REQUEST_INTERRUPT;
         request->data = (uint64_t)interrupt;
@@ -306,17 +332,42 @@ bool core_step(Core *core, Request *request)
     }
 
     Step *step = code_cursor(core);
-    if (!has_turn && (core->hooks || step->hooked || (step->unchecked_loop && !core->replaying)))
-        return false;
+    bool needs_look = (step->unchecked_loop || step->awaits_dma) && !core->is_replaying;
+    if (!has_turn && (core->hooks || step->hooked || needs_look))
+        return wait_for_turn(core);
+    if (step->awaits_dma && !core->dma_batches) {
+        step->awaits_dma = false;
+        code_choose_action(step);
+    }
     plan(core, step, request);
-    if (!has_turn && (request->kind != REQUEST_NONE || request->misalignment))
+    if (!has_turn && needs_turn(core, request))
+        return wait_for_turn(core);
+    if (!has_turn && is_too_early(core, request))
         return false;
     if (request->kind != REQUEST_FAULT || request->fault == EPIEMU_FAULT_BREAKPOINT)
         retire(core, step, request);
+    if (!has_turn && request->kind == REQUEST_MESH)
+        core_send(core, request);
     return true;
 }
 
-void core_complete_access(Core *core, const Request *request)
+void core_complete_stray_access(Core *core, const Request *request)
 {
-    retire(core, code_cursor(core), request);
+    Request refused = *request;
+    retire(core, code_cursor(core), &refused);
+}
+
+void core_send(Core *core, const Request *request)
+{
+    bool has_mode = request->access == ACCESS_STORE && !is_local(request->address);
+    *outbox_add(core) = (Transaction){
+        .cycle = core->state.cycle,
+        .data = request->data,
+        .at = request->location,
+        .pc = request->pc,
+        .access = request->access,
+        .size = request->size,
+        .overlap = request->overlap,
+        .control_mode = has_mode ? control_mode(&core->state) : 0,
+    };
 }

@@ -15,9 +15,10 @@
 /* The bits of CONFIG that change what instructions do, and in its gaps some other slow state. */
 enum {
     MODE_TRUNCATE = 1 << 0,
-    MODE_OVERFLOWED = 1 << 4,  /* AVS is set, so additions need not look for overflow */
-    MODE_LOOPING = 1 << 5,     /* LC is not zero */
-    MODE_WATCH_LOADS = 1 << 6, /* an observer watches reads of this core's SRAM */
+    MODE_OVERFLOWED = 1 << 4,    /* AVS is set, so additions need not look for overflow */
+    MODE_LOOPING = 1 << 5,       /* LC is not zero */
+    MODE_WATCH_LOADS = 1 << 6,   /* an observer watches reads of this core's SRAM */
+    MODE_COMMUNICATING = 1 << 7, /* see Core.communicates */
     MODE_ARITHMETIC = 7 << 17,
     MODE_INTEGER = 4 << 17,
     MODE_SINGLE_ISSUE = 1 << 21,
@@ -115,16 +116,18 @@ struct Step {
 
     bool hooked;
     bool unchecked_loop; /* ends a hardware loop whose rules nobody has looked at */
-    uint8_t wait_length; /* of the wait loop that it heads, which is never translated */
+    bool awaits_dma;     /* decoded from bytes that DMA may have changed: see GUARD_DMA_TARGET */
+    uint8_t pass_steps;  /* of the wait loop that a core has been parked in here, or 0 */
     bool read_dram;      /* this load or fetch has */
-    bool left_core;      /* this access has been to anywhere else but SRAM */
+    bool is_shared;      /* it has left the core, or met bytes that others use, or a busy eLink */
+    bool is_restart;     /* a run has stopped here, to go on later */
     Pipeline after;
     Context context;
     Step *same_bucket;
 
     /* For the profile. */
     int64_t conflicts;   /* executions that starved the fetch */
-    int64_t solo_stalls; /* cycles spent reading DRAM, outside the slow path */
+    int64_t lone_stalls; /* cycles that translated code spent reading DRAM by itself */
 
     /* The translator's. */
     struct JitEntry *entry;
@@ -150,6 +153,11 @@ static inline bool has_computed_successor(const Step *step)
 static inline bool is_float_step(const Step *step)
 {
     return step->action >= OP_FADD && step->action <= OP_FABS;
+}
+
+static inline bool is_access_step(const Step *step)
+{
+    return step->action >= ACTION_LOAD_BYTE && step->action <= ACTION_STORE_DOUBLE;
 }
 
 static inline bool is_external(uint32_t pc)

@@ -63,6 +63,10 @@ uint64_t timers_deadline(const CoreState *state)
         uint32_t count = state->timers[i].count;
         if (!count || event == TIMER_OFF || event >= TIMER_MESH0)
             continue;
+        uint64_t uncounted = total_for(state, i) - state->timers[i].seen;
+        if (uncounted >= count)
+            return state->cycle;
+        count -= uncounted;
         if (event == TIMER_CLOCK || (event == TIMER_IDLE && idle && state->started))
             deadline = min_u64(deadline, state->cycle + count);
         else if (event != TIMER_IDLE && !idle) /* one a cycle, and one for half a pair */
@@ -71,12 +75,11 @@ uint64_t timers_deadline(const CoreState *state)
     return deadline;
 }
 
-uint64_t timers_passes_left(const CoreState *state, const Period *period)
+uint64_t timers_passes_left(const CoreState *state, const Pass *pass)
 {
     uint64_t passes = NEVER;
     for (unsigned i = 0; i < TIMERS; i++) {
-        uint64_t events =
-            event_total(timer_event(state->config, i), period->counts, period->cycles);
+        uint64_t events = event_total(timer_event(state->config, i), pass->counts, pass->cycles);
         if (events && state->timers[i].count)
             passes = min_u64(passes, (state->timers[i].count - 1) / events);
     }

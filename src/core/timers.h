@@ -50,6 +50,6 @@ void timers_skip(CoreState *state);
 uint64_t timers_deadline(const CoreState *state);
 
 /* How many passes of a polling loop leave every timer above zero. */
-uint64_t timers_passes_left(const CoreState *state, const Period *period);
+uint64_t timers_passes_left(const CoreState *state, const Pass *pass);
 
 #endif

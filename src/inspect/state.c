@@ -1,4 +1,5 @@
 /* A core's state in words: its activity, its registers' fields and its DMA channels. */
+#include "core/dma_registers.h"
 #include "util/numbers.h"
 #include "util/text.h"
 
@@ -33,14 +34,14 @@ const char *epiemu_timer_event(uint32_t config, unsigned timer)
     return events[(timer ? config >> 8 : config >> 4) & 15];
 }
 
-static const char *dma_state(uint32_t status)
+static const char *dma_state_name(uint32_t status)
 {
-    switch (status & 15) {
-    case 0: return "idle";
-    case 6: return "slave";
-    case 0xa: return "awaiting data";
-    case 0xb: return "paused";
-    case 0xd: return "error";
+    switch (dma_state(status)) {
+    case DMA_STATE_IDLE: return "idle";
+    case DMA_STATE_SLAVE: return "slave";
+    case DMA_STATE_DRAINING: return "awaiting data";
+    case DMA_STATE_PAUSED: return "paused";
+    case DMA_STATE_ERROR: return "error";
     default: return "active";
     }
 }
@@ -85,16 +86,18 @@ static void append_dma(EpiemuText *text, uint32_t reg, uint32_t value)
     switch (reg) {
     case EPIEMU_REG_DMA0CONFIG:
         append_flags(text, value, flags, COUNT_OF(flags));
-        text_append(text, " size=%u next=0x%x", 1u << bit_field(value, 6, 5), value >> 16);
+        text_append(text, " size=%u next=0x%x", dma_item_size(value),
+                    value >> DMA_DESCRIPTOR_SHIFT);
         break;
     case EPIEMU_REG_DMA0STRIDE:
         text_append(text, " source=%d destination=%d", (int16_t)value, (int16_t)(value >> 16));
         break;
     case EPIEMU_REG_DMA0COUNT:
-        text_append(text, " inner=%u outer=%u", value & 0xffff, value >> 16);
+        text_append(text, " inner=%u outer=%u", dma_inner_count(value), dma_outer_count(value));
         break;
     case EPIEMU_REG_DMA0STATUS:
-        text_append(text, " %s descriptor=0x%x", dma_state(value), value >> 16);
+        text_append(text, " %s descriptor=0x%x", dma_state_name(value),
+                    value >> DMA_DESCRIPTOR_SHIFT);
         break;
     default: break;
     }
@@ -121,7 +124,7 @@ EpiemuText epiemu_register_fields(uint32_t reg, uint32_t value)
         append_interrupts(&text, value);
     else if (reg == EPIEMU_REG_COREID)
         text_append(&text, " row=%u column=%u", bit_field(value, 11, 6), bit_field(value, 5, 0));
-    else if (reg >= EPIEMU_REG_DMA0CONFIG && reg <= EPIEMU_REG_DMA1STATUS)
+    else if (is_dma_register(reg))
         append_dma(&text, reg & ~(uint32_t)DMA_CHANNEL_SPACING, value);
     if (text.text[0] == ' ')
         memmove(text.text, text.text + 1, strlen(text.text));
@@ -173,15 +176,16 @@ EpiemuDmaProgress epiemu_dma_progress(EpiemuBoard *board, unsigned core, unsigne
     uint32_t config = epiemu_register(board, core, EPIEMU_REG_DMA0CONFIG + offset);
     uint32_t left = epiemu_register(board, core, EPIEMU_REG_DMA0COUNT + offset);
     uint16_t total[2] = {0, 0}; /* inner, outer */
-    epiemu_read(board, core, (status >> 16) + DESCRIPTOR_COUNTS, total, sizeof total);
+    epiemu_read(board, core, (status >> DMA_DESCRIPTOR_SHIFT) + DESCRIPTOR_COUNTS, total,
+                sizeof total);
 
     EpiemuDmaProgress progress = {
-        .is_busy = (status & 15) != 0,
-        .state = dma_state(status),
+        .is_busy = dma_state_is_busy(dma_state(status)),
+        .state = dma_state_name(status),
         .source = epiemu_register(board, core, EPIEMU_REG_DMA0SRCADDR + offset),
         .destination = epiemu_register(board, core, EPIEMU_REG_DMA0DSTADDR + offset),
-        .item_size = 1u << bit_field(config, 6, 5),
-        .items_left = (left >> 16 ? ((left >> 16) - 1) * total[0] : 0) + (left & 0xffff),
+        .item_size = dma_item_size(config),
+        .items_left = dma_items_left(left, total[0]),
     };
     progress.items = (uint32_t)max_u64((uint64_t)total[0] * total[1], progress.items_left);
     return progress;

@@ -114,8 +114,7 @@ static bool uses_status(const Instruction *insn)
 static bool may_leave_before(const Step *step)
 {
     return step->insn.unit == UNIT_MEMORY || is_float_step(step) || step->insn.op == OP_GIE ||
-           uses_status(&step->insn) ||
-           (has_computed_successor(step) && step->action != ACTION_FETCH);
+           uses_status(&step->insn) || has_computed_successor(step);
 }
 
 bool needs_flags_at(const Block *block, size_t index)
@@ -138,6 +137,13 @@ bool needs_flags_at(const Block *block, size_t index)
     return needed;
 }
 
+/* A core that is alone on the mesh looks at its limit before it waits for DRAM. */
+static unsigned most_cycles_of(const Step *step)
+{
+    bool may_read_own_register = step->insn.op == OP_LOAD && calls_out(step);
+    return step->cycles + step->starves_fetch + (may_read_own_register ? MESH_LOAD_CYCLES : 0);
+}
+
 static void plan_checks(Block *block)
 {
     for (size_t i = 0; i < block->exits.count && !block->slow_step; i++) {
@@ -150,8 +156,8 @@ static void plan_checks(Block *block)
             block->horizon = max_u64(block->horizon, exit->to->horizon);
     }
     for (size_t i = 0; i < block->steps.count; i++)
-        block->horizon += block->steps.items[i]->cycles + block->steps.items[i]->starves_fetch;
-    block->needs_flags = block->fetches || needs_flags_at(block, 0);
+        block->horizon += most_cycles_of(block->steps.items[i]);
+    block->needs_flags = needs_flags_at(block, 0);
 }
 
 /* ---- Homes ---- */
@@ -201,12 +207,6 @@ static unsigned take_most_wanted(double *demand)
 
 static void choose_homes(Region *region)
 {
-    /* The emitter keeps RAX, RCX, RBX and R15, and XMM0 to XMM2 and XMM15. */
-    static const Gpr gprs[] = {RDX, RSI, RDI, RBP, R8, R9, R10, R11, R12, R13, R14};
-    enum {
-        FIRST_VECTOR = 3,
-        LAST_VECTOR = 14
-    };
     Homes *homes = &region->homes;
     Demand demand = {0};
     for (size_t i = 0; i < region->blocks.count; i++) {
@@ -218,13 +218,14 @@ static void choose_homes(Region *region)
         bool is_float = demand.floating[reg] > demand.integer[reg];
         (is_float ? demand.floating : demand.integer)[reg] += demand.either[reg];
         homes->mostly_float |= is_float ? register_bit(reg) : 0;
-        homes->gpr[reg] = NO_GPR;
+        homes->gpr[reg] = NO_HOME;
     }
     unsigned reg;
-    for (size_t i = 0; i < COUNT_OF(gprs); i++)
+    for (size_t i = 0; i < host_registers.integer_count; i++)
         if ((reg = take_most_wanted(demand.integer)) < REGISTER_COUNT)
-            homes->gpr[reg] = gprs[i];
-    for (unsigned vector = FIRST_VECTOR; vector <= LAST_VECTOR; vector++) {
+            homes->gpr[reg] = host_registers.integer[i];
+    for (unsigned vector = host_registers.first_vector; vector <= host_registers.last_vector;
+         vector++) {
         if ((reg = take_most_wanted(demand.floating)) < REGISTER_COUNT) {
             homes->vector[reg] = vector;
             homes->has_vector |= register_bit(reg);

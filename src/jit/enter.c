@@ -2,8 +2,6 @@
 #include "core/execute.h"
 #include "jit/region.h"
 
-#include <xmmintrin.h>
-
 static uint32_t recipe_value(const Core *core, const Recipe *recipe, uint8_t value)
 {
     if (value == VALUE_LOST)
@@ -43,42 +41,41 @@ static uint64_t cycles_in(const FixedCounts *counts)
     return cycles;
 }
 
-/* `before` is the solo account as it stood on entering. */
-static void restore_counts(Core *core, const FixedCounts *counts, uint64_t cycles,
-                           const Solo *before)
+/* The stalls that translated code has met, other than conflicts with the fetch. */
+typedef struct Stalls {
+    uint64_t loading, fetching, known;
+} Stalls;
+
+static Stalls stalls_so_far(const Core *core)
+{
+    const Alone *alone = &core->alone;
+    return (Stalls){alone->load_count * alone->latency, alone->fetch_count * alone->latency,
+                    core->known_stalls};
+}
+
+static void restore_counts(Core *core, const FixedCounts *counts, uint64_t cycles, Stalls before)
 {
     uint64_t *stalls = &core->state.counts[COUNT_STALLS];
-    uint64_t latency = (uint64_t)core->solo.latency;
-    uint64_t loading = (core->solo.loads - before->loads) * latency;
-    uint64_t fetching = (core->solo.fetches - before->fetches) * latency;
+    Stalls now = stalls_so_far(core);
+    uint64_t loading = now.loading - before.loading;
+    uint64_t fetching = now.fetching - before.fetching;
     add_fixed_counts(&core->state, counts);
     core->state.cycle += cycles;
     stalls[EPIEMU_STALL_REMOTE_LOAD] += loading;
     stalls[EPIEMU_STALL_REMOTE_FETCH] += fetching;
-    stalls[EPIEMU_STALL_FETCH_CONFLICT] += cycles - cycles_in(counts) - loading - fetching;
+    stalls[EPIEMU_STALL_FETCH_CONFLICT] +=
+        cycles - cycles_in(counts) - loading - fetching - (now.known - before.known);
 }
 
-static Exit *call(Core *core, const JitEntry *entry, Frame *frame)
-{
-    const Region *region = entry->region;
-    RegionFunction *function;
-    memcpy(&function, &region->code.start, sizeof function);
-    if (!region->homes.uses_float)
-        return &region->exits.items[function(core, frame, entry->code)];
-    unsigned callers_mxcsr = _mm_getcsr();
-    _mm_setcsr(entry->tracking.truncates ? MXCSR_TRUNCATE : MXCSR_NEAREST);
-    uint32_t exit = function(core, frame, entry->code);
-    _mm_setcsr(callers_mxcsr);
-    return &region->exits.items[exit];
-}
-
-Exit *region_enter(Core *core, const JitEntry *entry, uint64_t cycles)
+Exit *region_enter(Core *core, const JitEntry *entry)
 {
     const Homes *homes = &entry->region->homes;
-    const Solo solo = core->solo;
+    const Stalls stalls = stalls_so_far(core);
+    int64_t budget =
+        -(int64_t)(core->state.cycle + (entry->region->communicates ? 0 : core->limit));
     Frame frame;
-    frame.budget = (int64_t)cycles + entry->tracking.bias;
-    Exit *exit = call(core, entry, &frame);
+    frame.budget = budget + entry->tracking.bias;
+    Exit *exit = &entry->region->exits.items[host_call(core, entry, &frame)];
     const Tracking *tracking = &exit->tracking;
 
     for (RegisterSet set = tracking->in_vector; set; set &= set - 1) {
@@ -86,10 +83,10 @@ Exit *region_enter(Core *core, const JitEntry *entry, uint64_t cycles)
         core->state.r[reg] = frame.vectors[homes->vector[reg]];
     }
     restore_flags(core, tracking);
-    int64_t cycles_left = frame.budget - tracking->bias + exit->fetches_unused * solo.latency;
-    core->solo.fetches -= exit->fetches_unused;
+    int64_t left = frame.budget - tracking->bias + exit->fetches_unused * core->alone.latency;
+    core->alone.fetch_count -= exit->fetches_unused;
     FixedCounts counts = frame.counts + tracking->pending - entry->tracking.pending;
-    restore_counts(core, &counts, cycles - (uint64_t)cycles_left, &solo);
+    restore_counts(core, &counts, (uint64_t)(budget - left), stalls);
     for (unsigned i = 0; entry->region->profiles && i < exit->steps_done; i++)
         exit->block->steps.items[i]->executions += core->weight;
 

@@ -1,8 +1,6 @@
 /* Choosing a region: following the edges that the interpreter has seen taken. */
 #include "jit/region.h"
 
-#include "core/polling.h"
-
 #include <stdlib.h>
 
 enum {
@@ -35,9 +33,7 @@ static bool is_well_served(const Step *step)
 static void add_exit(Growth *growth, Block *block, BlockExit exit, bool is_hot)
 {
     growth->region->is_full = growth->region->step_count >= MOST_STEPS;
-    if (heads_wait_loop(growth->core, exit.step))
-        exit.step->countdown = -1;
-    else if (exit.step->block || (is_hot && !growth->region->is_full && !is_well_served(exit.step)))
+    if (exit.step->block || (is_hot && !growth->region->is_full && !is_well_served(exit.step)))
         exit.to = block_at(growth, exit.step);
     size_t at = block->exits.count;
     (void)ARRAY_ADD(block->exits);
@@ -80,10 +76,8 @@ static void end_before_slow_step(Growth *growth, Block *block, Step *step)
 static Step *continue_after(Growth *growth, Block *block, Step *step)
 {
     const Instruction *insn = &step->insn;
-    if (step->action == ACTION_FETCH) {
-        block->fetches++;
+    if (step->action == ACTION_FETCH)
         return step->edges->to;
-    }
     if (has_computed_successor(step)) {
         add_computed_exits(growth, block, step);
     } else if (insn->op == OP_BL || (insn->op == OP_B && insn->condition == COND_ALWAYS)) {
@@ -96,11 +90,9 @@ static Step *continue_after(Growth *growth, Block *block, Step *step)
         bool same_span = next->context.pc / BLOCK_SPAN == step->context.pc / BLOCK_SPAN;
         bool is_loop_start =
             (next->context.mode & MODE_LOOPING) && next->context.pc == next->context.loop_start;
-        if (same_span && !step->left_core && !is_loop_start && !is_well_served(next))
+        if (same_span && !next->is_restart && !is_loop_start && !is_well_served(next))
             return next;
         add_fixed_exit(growth, block, step, FALL_THROUGH, true);
-        if (step->left_core && next->block)
-            next->block->is_entry = true;
     }
     return NULL;
 }
@@ -122,6 +114,7 @@ Region *region_grow(Core *core, uint32_t least_followed)
     Region *region = allocate(1, sizeof *region);
     Growth growth = {core, region, least_followed};
     region->profiles = core->profile != NULL;
+    region->communicates = core->communicates;
     region->stay = LONG_STAY;
     block_at(&growth, core->cursor)->is_entry = true;
     for (size_t i = 0; i < region->blocks.count; i++)
@@ -129,7 +122,7 @@ Region *region_grow(Core *core, uint32_t least_followed)
 
     for (size_t i = 0; i < region->blocks.count; i++) {
         Block *block = region->blocks.items[i];
-        block->is_entry |= block->first->entry != NULL;
+        block->is_entry |= block->first->entry != NULL || block->first->is_restart;
         for (size_t j = 0; j < block->exits.count; j++) /* a cold edge may lead to hot code */
             block->exits.items[j].to = block->exits.items[j].step->block;
     }
@@ -146,7 +139,7 @@ void region_free(Region *region)
         free(region->blocks.items[i]);
     }
     if (region->code.size)
-        x86_uninstall(region->code);
+        host_free_code(region->code);
     free(region->blocks.items);
     free(region->entries.items);
     free(region->exits.items);

@@ -27,12 +27,6 @@ typedef struct Jit {
     uint64_t price; /* of the last region that had to wait */
 } Jit;
 
-bool epiemu_has_jit(void)
-{
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-           __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
-}
-
 static size_t size_of(const Region *region)
 {
     return region->code.size + region->exits.capacity * sizeof(Exit) +
@@ -121,7 +115,7 @@ static void keep_score(JitEntry *entry, const Exit *exit, uint64_t instructions)
         return;
     region->stay = (7 * region->stay + region->run_since_leaving) / 8;
     region->run_since_leaving = 0;
-    if (exit->reason != EXIT_SLOW)
+    if (exit->reason > EXIT_REFUSED)
         return;
     entry->gain = (int32_t)min_u64(MOST_GAIN, (uint64_t)entry->gain + instructions) - ENTRY_COST;
     if (entry->gain < 0) {
@@ -137,14 +131,15 @@ static bool has_grown_hot(const Jit *jit, Exit *exit, const Region *region)
     uint32_t warm_up = (uint32_t)jit->translator.warm_up;
     if (exit->followed)
         ++*exit->followed;
-    if (exit->reason != EXIT_COLD || exit->step->wait_length ||
-        ++exit->count < (warm_up + region->step_count) << exit->step->translations)
+    bool is_outdated =
+        exit->reason == EXIT_COLD || (exit->reason == EXIT_STRAYED && calls_out(exit->step));
+    if (!is_outdated || ++exit->count < (warm_up + region->step_count) << exit->step->translations)
         return false;
     exit->count = 0;
     return region->stay < LONG_STAY && !region->is_full;
 }
 
-static void run(Translator *translator, Core *core, uint64_t limit)
+static bool run(Translator *translator, Core *core, uint64_t limit)
 {
     Jit *jit = (Jit *)translator;
     CoreState *state = &core->state;
@@ -154,18 +149,21 @@ static void run(Translator *translator, Core *core, uint64_t limit)
         uint64_t instructions = state->counts[COUNT_INSTRUCTIONS];
         entry->step->countdown = -1;
         if (state->cycle + entry->horizon >= limit)
-            return;
-        Exit *exit = region_enter(core, entry, limit - state->cycle);
+            break;
+        Exit *exit = region_enter(core, entry);
         keep_score(entry, exit, state->counts[COUNT_INSTRUCTIONS] - instructions);
         if (exit->reason == EXIT_OVERFLOW)
             code_find_cursor(core);
         translator->effort += ENTRY_COST;
+        if (exit->reason == EXIT_REFUSED)
+            return false;
         bool followed_edge = exit->reason == EXIT_COLD && exit->followed;
         if (has_grown_hot(jit, exit, entry->region))
             consider(jit, core);
         if (!followed_edge) /* the next step may be one that only the interpreter can take */
-            return;
+            break;
     }
+    return true;
 }
 
 static void report(CodeSpace *space)

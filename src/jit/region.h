@@ -7,7 +7,7 @@
 #define EPIEMU_JIT_REGION_H
 
 #include "core/code_cache.h"
-#include "jit/x86.h"
+#include "jit/host.h"
 
 typedef struct Block Block;
 
@@ -35,15 +35,11 @@ struct Block {
     bool is_checked;  /* the target of an edge that checks the budget */
     bool needs_flags; /* the integer flags may be read, or the region left, before they are set */
     unsigned horizon; /* the most cycles from its start to the next check */
-    unsigned fetches; /* of lines from DRAM */
     uint8_t mark;
     struct Version *versions;
 };
 
 enum {
-    NO_VECTOR = 0,
-    VECTOR_COUNT = 16,
-
     /* Beside guest registers and REG_ZERO, a recipe's value may be: */
     VALUE_SPILLED = REG_ZERO + 1, /* to Core.spills[value - VALUE_SPILLED] */
     VALUE_LOST = UINT8_MAX,
@@ -52,7 +48,7 @@ enum {
 /* Where a guest register lives: in a host register or in memory, and while it holds a float perhaps
  * in a vector register instead. */
 typedef struct Homes {
-    Gpr gpr[REGISTER_COUNT];
+    uint8_t gpr[REGISTER_COUNT]; /* or NO_HOME */
     uint8_t vector[REGISTER_COUNT];
     RegisterSet has_vector;
     RegisterSet mostly_float;
@@ -85,15 +81,17 @@ typedef struct Tracking {
     FixedCounts pending; /* to be added to the counting register */
     RegisterSet in_vector;
     Recipe flags;
-    int32_t bias; /* the budget register less the cycles that remain */
+    int32_t bias; /* the budget register less what it stands for: see Frame */
     FpuRecipeKind fpu_flags;
     uint8_t fpu_result;
     bool truncates; /* the host's rounding mode */
 } Tracking;
 
 typedef enum __attribute__((packed)) ExitReason {
-    EXIT_SLOW, /* the step needs the interpreter, this time or always */
-    EXIT_COLD, /* the code that follows was not hot, or is another region's */
+    EXIT_SLOW,    /* the step needs the interpreter, this time or always */
+    EXIT_STRAYED, /* the same, for an access that had never left plain SRAM */
+    EXIT_REFUSED, /* the step needs core_step() */
+    EXIT_COLD,    /* the code that follows was not hot, or is another region's */
     EXIT_DEADLINE,
     EXIT_OVERFLOW, /* the step before has set AVS */
 } ExitReason;
@@ -104,7 +102,7 @@ typedef struct Exit {
     uint32_t *followed;
     const Block *block;
     uint16_t steps_done;     /* of the block, unless it was counted as a whole */
-    uint16_t fetches_unused; /* paid for at the block's start, but not made */
+    uint16_t fetches_unused; /* paid for, but not made */
     ExitReason reason;
     uint32_t count; /* of a cold exit, since it was last thought about */
 } Exit;
@@ -124,7 +122,8 @@ typedef struct Region {
     size_t step_count;
     Homes homes;
     bool profiles;
-    bool is_full; /* hot code was left out for lack of room */
+    bool communicates; /* its steps have MODE_COMMUNICATING */
+    bool is_full;      /* hot code was left out for lack of room */
 
     Code code;
     ARRAY(JitEntry) entries;
@@ -137,22 +136,22 @@ typedef struct Region {
 /* What translated code takes from its caller, and hands back. */
 typedef struct Frame {
     FixedCounts counts;
-    int64_t budget;
+    int64_t budget; /* the cycles that remain; if the region communicates, the clock negated */
     uint32_t vectors[VECTOR_COUNT];
 } Frame;
-
-/* The start of a region's code. Returns the index of an Exit. */
-typedef uint32_t RegionFunction(Core *core, Frame *frame, const uint8_t *entry);
-
-enum {
-    MXCSR_NEAREST = 0x1fc0,
-    MXCSR_TRUNCATE = 0x7fc0
-}; /* no traps; denormals read as zero */
 
 enum {
     LONG_STAY =
         1500, /* instructions: leaving this seldom costs less than sharing registers would */
 };
+
+/* Whether an access or a fetch is translated with a call to reach.h. */
+static inline bool calls_out(const Step *step)
+{
+    if (step->action == ACTION_FETCH)
+        return step->is_shared || (step->context.mode & MODE_COMMUNICATING);
+    return step->is_shared || step->read_dram;
+}
 
 /* ---- grow.c ---- */
 
@@ -170,15 +169,15 @@ bool needs_flags_at(const Block *block, size_t index);
 /* Orders the blocks, and fills in their frequencies and horizons, and the homes. */
 void region_analyse(Region *region);
 
-/* ---- emit_region.c ---- */
+/* ---- The back end ---- */
 
 /* False if the host refuses executable memory. */
 bool region_emit(Region *region, const Core *core);
 
 /* ---- enter.c ---- */
 
-/* Runs for at most `cycles`, which must be more than the entry's horizon. */
-Exit *region_enter(Core *core, const JitEntry *entry, uint64_t cycles);
+/* Runs up to core->limit at most, which must lie beyond the entry's horizon. */
+Exit *region_enter(Core *core, const JitEntry *entry);
 
 /* Hands the profile's counts of edges to the steps. */
 void region_report(Region *region);

@@ -1,2 +1,3 @@
 target_sources(epiemu PRIVATE
-    agenda.c arbiter.c dma.c memory.c mesh.c meter.c monitor.c network.c signals.c transfer.c)
+    agenda.c dma.c dma_batch.c dma_move.c dram.c elink.c memory.c mesh.c meter.c monitor.c remap.c
+    route.c signals.c transfer.c)

@@ -3,28 +3,42 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t tree_size(const Agenda *agenda)
+static size_t size_of_keys(const Tournament *tree)
 {
-    return 2 * (size_t)agenda->leaves * sizeof(Moment);
+    return 2 * (size_t)tree->leaves * sizeof *tree->keys;
 }
 
-void agenda_init(Agenda *agenda, unsigned cores)
+static Tournament empty_tournament(unsigned leaves)
 {
-    *agenda = (Agenda){.leaves = 1};
-    while (agenda->leaves < cores)
-        agenda->leaves *= 2;
-    agenda->turns = memset(allocate(1, tree_size(agenda)), 0xff, tree_size(agenda));
+    Tournament tree = {.leaves = 1};
+    while (tree.leaves < leaves)
+        tree.leaves *= 2;
+    tree.keys = memset(allocate(1, size_of_keys(&tree)), 0xff, size_of_keys(&tree));
+    return tree;
+}
+
+void agenda_init(Agenda *agenda, unsigned cores, unsigned channels)
+{
+    *agenda = (Agenda){.next_event = NO_MOMENT,
+                       .next_elink = NO_MOMENT,
+                       .channels = empty_tournament(channels),
+                       .cores = empty_tournament(cores)};
 }
 
 void agenda_free(Agenda *agenda)
 {
     free(agenda->events.items);
-    free(agenda->turns);
+    free(agenda->channels.keys);
+    free(agenda->cores.keys);
 }
 
 void agenda_copy(Agenda *to, const Agenda *from)
 {
     to->now = from->now;
-    ARRAY_COPY(to->events, from->events);
-    memcpy(to->turns, from->turns, tree_size(from));
+    to->channel = from->channel;
+    to->next_event = from->next_event;
+    to->next_elink = from->next_elink;
+    QUEUE_COPY(to->events, from->events);
+    memcpy(to->channels.keys, from->channels.keys, size_of_keys(&from->channels));
+    memcpy(to->cores.keys, from->cores.keys, size_of_keys(&from->cores));
 }

@@ -1,18 +1,17 @@
-/* The virtual clock, and what happens next: an event of the mesh, or a core's turn.
+/* The virtual clock, and who acts next.
  *
- * Within a cycle the mesh's events come first, and then the cores in index order. */
+ * Within a cycle come first the events in the order in which they were posted, then the eLink, then
+ * the DMA channels and last the cores, each by index. */
 #ifndef EPIEMU_MESH_AGENDA_H
 #define EPIEMU_MESH_AGENDA_H
 
-#include "util/alloc.h"
+#include "core/address_map.h"
+#include "util/numbers.h"
+#include "util/queue.h"
 
-#include <epiemu/board.h>
+#include <epiemu/observe.h>
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <string.h>
-
-/* The mesh's time. A hop takes a cycle and a half, and measured rates are finer still. */
+/* The time of links and ports. A hop takes a cycle and a half, and measured rates are finer. */
 typedef uint64_t Tick;
 enum {
     TICKS_PER_CYCLE = 64
@@ -29,44 +28,59 @@ static inline uint64_t cycle_of(Tick tick)
     return (tick + TICKS_PER_CYCLE - 1) / TICKS_PER_CYCLE;
 }
 
-/* A cycle and a core's index, which orders everything that happens. */
+/* A cycle and a rank within it, which orders everything that happens. */
 typedef uint64_t Moment;
 enum {
-    TURN_BITS = 10
+    RANK_EVENTS,
+    RANK_ELINK,
+    RANK_DMA,
+    RANK_CORES, /* plus the core's index */
+    RANK_BITS = 11
 };
 
-#define LAST_CYCLE (((uint64_t)1 << (63 - TURN_BITS)) - 1)
+#define LAST_CYCLE (UINT64_MAX >> RANK_BITS)
 _Static_assert(LAST_CYCLE == EPIEMU_LAST_CYCLE, "the public limit is this one");
 #define NO_MOMENT UINT64_MAX
 
-static inline Moment moment_of(uint64_t cycle, unsigned core)
+static inline Moment moment_of(uint64_t cycle, unsigned rank)
 {
-    return cycle > LAST_CYCLE ? NO_MOMENT : cycle << TURN_BITS | core;
+    return cycle > LAST_CYCLE ? NO_MOMENT : cycle << RANK_BITS | rank;
 }
 
 static inline uint64_t moment_cycle(Moment moment)
 {
-    return moment >> TURN_BITS;
+    return moment >> RANK_BITS;
 }
 
-static inline unsigned moment_core(Moment moment)
+static inline unsigned moment_rank(Moment moment)
 {
-    return moment & ((1U << TURN_BITS) - 1);
+    return moment & ((1U << RANK_BITS) - 1);
 }
 
 /* The instructions of `core` that start before this cycle are those that precede the moment. */
 static inline uint64_t moment_limit(Moment moment, unsigned core)
 {
-    return moment_cycle(moment) + (core < moment_core(moment));
+    return moment_cycle(moment) + (RANK_CORES + core < moment_rank(moment));
+}
+
+/* An item on its way to a memory. */
+typedef struct Write {
+    uint64_t data;
+    Location at;
+    uint32_t pc;
+    uint16_t core;
+    uint8_t agent : 2;   /* an EpiemuAgent */
+    bool is_message : 1; /* it sets the message interrupt where it lands */
+    uint8_t size;
+} Write;
+
+static inline EpiemuOrigin origin_of(const Write *write)
+{
+    return (EpiemuOrigin){(EpiemuAgent)write->agent, write->core, write->pc};
 }
 
 typedef enum __attribute__((packed)) EventKind {
-    EVENT_ARRIVAL,   /* a packet reaches the queue of its destination */
-    EVENT_SINK_FREE, /* a destination can take the next packet */
-    EVENT_LANDING,   /* the last item of a write is delivered */
-    EVENT_SAMPLE,    /* a read of DRAM takes its data, the writes before it having landed */
-    EVENT_ANSWER,    /* a read's first item starts on its way back */
-    EVENT_DMA,
+    EVENT_LANDING,   /* of a write */
     EVENT_INTERRUPT, /* a chip-wide signal, or a delayed start, reaches a core */
     EVENT_MBKPT,
     EVENT_REST, /* an IDLE is over; it keeps the clock from stopping short of that */
@@ -74,78 +88,92 @@ typedef enum __attribute__((packed)) EventKind {
 } EventKind;
 
 typedef struct Event {
-    Tick time;
-    uint32_t subject; /* a packet, sink, channel or core */
-    uint16_t detail;
+    Moment moment;
     EventKind kind;
+    uint8_t number; /* of the interrupt or trap */
+    uint16_t core;
+    Write write;
 } Event;
+
+/* Finds the least of many keys, one for each leaf. */
+typedef struct Tournament {
+    uint64_t *keys; /* keys[1] is the least */
+    unsigned leaves;
+} Tournament;
+
+static inline void tournament_set(Tournament *tree, unsigned leaf, uint64_t key)
+{
+    uint64_t *keys = tree->keys;
+    size_t at = (size_t)tree->leaves + leaf;
+    if (keys[at] == key)
+        return;
+    for (; at > 1; at /= 2) {
+        keys[at] = key;
+        key = min_u64(keys[at ^ 1], key);
+    }
+    keys[1] = key;
+}
 
 typedef struct Agenda {
     Moment now;
-    ARRAY(Event) events; /* the next one last; of those at one time, the first posted is next */
-    Moment *turns;       /* a tournament tree: turns[1] is the earliest */
-    unsigned leaves;
+    unsigned channel; /* the one that has acted last, if `now` has RANK_DMA */
+    Moment next_event, next_elink;
+    QUEUE(Event) events;
+    Tournament channels; /* a key is a moment whose rank is the channel's index */
+    Tournament cores;
 } Agenda;
 
-void agenda_init(Agenda *agenda, unsigned cores);
+void agenda_init(Agenda *agenda, unsigned cores, unsigned channels);
 void agenda_free(Agenda *agenda);
 void agenda_copy(Agenda *to, const Agenda *from);
 
-/* There are few events, and most are either due soon or the latest of all; so this beats a heap. */
-static inline void agenda_post(Agenda *agenda, Tick time, EventKind kind, uint32_t subject,
-                               uint16_t detail)
+/* Returns the event for the caller to fill in. Most are due after all the others, so this beats a
+ * heap. */
+static inline Event *agenda_post(Agenda *agenda, uint64_t cycle, EventKind kind)
 {
-    enum {
-        FEW = 4
-    };
-    Event *at = ARRAY_ADD(agenda->events);
-    Event *latest = agenda->events.items;
-    if (at > latest + FEW && latest->time <= time) {
-        memmove(latest + 1, latest, (size_t)(at - latest) * sizeof *at);
-        at = latest;
-    }
-    for (; at > latest && at[-1].time <= time; at--)
-        at[0] = at[-1];
-    *at = (Event){time, subject, detail, kind};
+    Moment moment = moment_of(cycle, RANK_EVENTS);
+    size_t at = agenda->events.end;
+    (void)QUEUE_ADD(agenda->events);
+    for (; at != agenda->events.first && QUEUE_AT(agenda->events, at - 1).moment > moment; at--)
+        QUEUE_AT(agenda->events, at) = QUEUE_AT(agenda->events, at - 1);
+    agenda->next_event = min_u64(agenda->next_event, moment);
+    Event *event = &QUEUE_AT(agenda->events, at);
+    event->moment = moment;
+    event->kind = kind;
+    return event;
+}
+
+static inline void agenda_post_to_core(Agenda *agenda, uint64_t cycle, EventKind kind,
+                                       unsigned core, unsigned number)
+{
+    Event *event = agenda_post(agenda, cycle, kind);
+    event->core = core;
+    event->number = number;
 }
 
 static inline Event agenda_take_event(Agenda *agenda)
 {
-    return agenda->events.items[--agenda->events.count];
+    Event event = QUEUE_TAKE(agenda->events);
+    agenda->next_event =
+        QUEUE_COUNT(agenda->events) ? QUEUE_FIRST(agenda->events).moment : NO_MOMENT;
+    return event;
 }
 
-static inline Moment agenda_next_event(const Agenda *agenda)
+/* When anything but a core acts next. */
+static inline Moment agenda_next_of_mesh(const Agenda *agenda)
 {
-    size_t count = agenda->events.count;
-    return count ? cycle_of(agenda->events.items[count - 1].time) << TURN_BITS : NO_MOMENT;
+    uint64_t channel = agenda->channels.keys[1];
+    Moment dma = channel == NO_MOMENT ? NO_MOMENT : channel - moment_rank(channel) + RANK_DMA;
+    return min_u64(min_u64(agenda->next_event, agenda->next_elink), dma);
 }
 
-static inline Moment agenda_next_turn(const Agenda *agenda)
+/* When anything but this core acts next. */
+static inline Moment agenda_next_of_others(const Agenda *agenda, unsigned core)
 {
-    return agenda->turns[1];
-}
-
-/* The earliest turn of any core but this one. */
-static inline Moment agenda_next_turn_of_others(const Agenda *agenda, unsigned core)
-{
-    Moment earliest = NO_MOMENT;
-    for (unsigned at = agenda->leaves + core; at > 1; at /= 2)
-        earliest = agenda->turns[at ^ 1] < earliest ? agenda->turns[at ^ 1] : earliest;
+    Moment earliest = agenda_next_of_mesh(agenda);
+    for (size_t at = (size_t)agenda->cores.leaves + core; at > 1; at /= 2)
+        earliest = min_u64(earliest, agenda->cores.keys[at ^ 1]);
     return earliest;
-}
-
-static inline void agenda_set_turn(Agenda *agenda, unsigned core, uint64_t cycle)
-{
-    Moment *turns = agenda->turns;
-    Moment earliest = moment_of(cycle, core);
-    unsigned at = agenda->leaves + core;
-    if (turns[at] == earliest)
-        return;
-    for (; at > 1; at /= 2) {
-        turns[at] = earliest;
-        earliest = turns[at ^ 1] < earliest ? turns[at ^ 1] : earliest;
-    }
-    turns[1] = earliest;
 }
 
 #endif

@@ -1,30 +1,35 @@
 /* The two DMA channels of each core. (Epiphany Architecture Reference, section 8.)
  *
+ * An item is read and written in one go, at the channel's pace, unless it comes from beyond the
+ * eLink. dma.c has the registers and descriptors, and dma_move.c the items.
+ *
  * Guesses: a descriptor takes four clocks to fetch; a zero count moves nothing; any write to CONFIG
- * ends the error state. Not modelled: the undocumented throttle bits, and CTRLMODE on DMA. */
+ * ends the error state. */
 #ifndef EPIEMU_MESH_DMA_H
 #define EPIEMU_MESH_DMA_H
 
 #include "mesh/mesh.h"
 
-/* `at` is a DMA register, other than AUTO0, of a settled core. */
+/* `at` is a DMA register, other than AUTO0. */
 void dma_write_register(Mesh *mesh, EpiemuOrigin writer, Location at, uint32_t value);
 
 /* A write to AUTO0, and with it AUTO1. */
 void dma_write_slave_data(Mesh *mesh, Location at, uint64_t value);
 
-void dma_handle(Mesh *mesh, const Event *event);
+/* The channel that is first on the agenda does what is due. */
+void dma_act(Mesh *mesh);
 
-/* Back-pressure lets a channel go on. */
-void dma_wake(Mesh *mesh, EpiemuOrigin origin, Tick time);
+/* The eLink lets a waiting channel's next item through. */
+void dma_cross_elink(Mesh *mesh, unsigned core, unsigned number);
 
-void dma_delivered(Mesh *mesh, EpiemuOrigin origin, unsigned items, Tick now);
+/* An item has come back through the eLink. */
+void dma_delivered(Mesh *mesh, EpiemuOrigin origin);
 
 /* The core is no longer halted. */
-void dma_resume(Mesh *mesh, unsigned index);
+void dma_resume(Mesh *mesh, unsigned core);
 
-/* The core has been reset. */
-void dma_reset(Mesh *mesh, unsigned index);
+/* The core is being reset. */
+void dma_reset(Mesh *mesh, unsigned core);
 
 /* Whether the channel will do more by itself. */
 bool dma_is_active(const Channel *channel);

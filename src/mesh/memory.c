@@ -1,117 +1,96 @@
 #include "mesh/memory.h"
 
-#include "core/polling.h"
+#include "core/history.h"
 #include "core/registers.h"
 #include "core/timers.h"
+#include "mesh/device.h"
 #include "mesh/dma.h"
+#include "mesh/dma_batch.h"
 #include "mesh/signals.h"
-#include "util/numbers.h"
 
-static const uint8_t *settled_sram(Mesh *mesh, unsigned index, uint32_t offset, uint32_t size)
-{
-    const Core *core = &mesh->cores[index];
-    uint64_t now = moment_limit(mesh->agenda.now, index);
-    return (core_sram_is_settled(core, now, offset, size) ? core : mesh_settle(mesh, index))->sram;
-}
-
-/* A word or a doubleword needs no call. */
-static void copy_bytes(void *to, const void *from, size_t size)
-{
-    if (size == sizeof(uint32_t))
-        memcpy(to, from, sizeof(uint32_t));
-    else if (size == sizeof(uint64_t))
-        memcpy(to, from, sizeof(uint64_t));
-    else
-        memcpy(to, from, size);
-}
-
-void memory_peek(Mesh *mesh, Location at, void *data, size_t size)
-{
-    uint64_t value = 0;
-    switch (at.memory) {
-    case MEMORY_SRAM:
-        copy_bytes(data, settled_sram(mesh, at.core, at.offset, size) + at.offset, size);
-        return;
-    case MEMORY_DRAM: copy_bytes(data, mesh->dram + at.offset, size); return;
-    case MEMORY_REGISTERS:
-        value = core_read_registers(mesh_settle(mesh, at.core), at.offset, size);
-        break;
-    case MEMORY_METER:
-        value =
-            meter_read(&mesh->state.meter, mesh_now(mesh), at.offset & ~3U) >> at.offset % 4 * 8;
-        if (size == 8)
-            value |= (uint64_t)meter_read(&mesh->state.meter, mesh_now(mesh), at.offset + 4) << 32;
-        break;
-    case MEMORY_NONE: break;
-    }
-    memcpy(data, &value, size);
-}
-
-/* Neighbouring items of SRAM or DRAM can be copied as one. */
-static inline Items merged(const Items *items)
-{
-    Memory memory = items->span.first.memory;
-    if ((memory == MEMORY_SRAM || memory == MEMORY_DRAM) &&
-        (size_t)items->span.stride == items->size)
-        return (Items){items->span, items->size * items->count, 1};
-    return *items;
-}
-
-/* One look at the guards usually clears a whole train. */
-static bool may_be_watched(const Mesh *mesh, const Items *items)
-{
-    Location at = items->span.first;
-    if (at.memory != MEMORY_SRAM)
-        return at.memory == MEMORY_DRAM && mesh->listener.watches_dram;
-    if (!mesh->listener.watches_sram)
-        return false;
-    Items blocks = merged(items);
-    return blocks.count > 1 || core_guards(&mesh->cores[at.core], at.offset, blocks.size) &
-                                   (GUARD_WATCH_READS | GUARD_WATCH_WRITES);
-}
-
-void memory_report(Mesh *mesh, EpiemuOrigin origin, const Items *items, const uint8_t *data,
+void memory_report(Mesh *mesh, EpiemuOrigin origin, Location at, uint32_t size, uint64_t value,
                    bool is_write)
 {
-    const Listener *listener = &mesh->listener;
-    if (!may_be_watched(mesh, items))
-        return;
-    for (unsigned i = 0; i < items->count; i++) {
-        uint32_t address = mesh_global_address(mesh, item_location(items->span, i));
-        EpiemuAccess access = {origin, address, items->size, is_write, 0};
-        if (items->size <= sizeof access.value)
-            memcpy(&access.value, data + i * items->size, items->size);
-        listener->access(listener->context, &access);
-    }
+    EpiemuAccess access = {origin, mesh_global_address(mesh, at), size, is_write, value};
+    mesh->listener.access(mesh->listener.context, &access);
 }
 
-void memory_read(Mesh *mesh, EpiemuOrigin origin, const Items *items, uint8_t *data)
+/* ---- Reading ---- */
+
+const uint8_t *memory_view(Mesh *mesh, Location at, uint32_t size)
 {
-    Items blocks = merged(items);
-    for (unsigned i = 0; i < blocks.count; i++)
-        memory_peek(mesh, item_location(blocks.span, i), data + i * blocks.size, blocks.size);
-    memory_report(mesh, origin, items, data, false);
+    if (at.memory == MEMORY_DRAM)
+        return mesh->dram + at.offset;
+    Core *core = &mesh->cores[at.core];
+    if (core->dma_batches && (core_guards(core, at.offset, size) & GUARD_DMA_TARGET))
+        batches_recall(mesh, at.core);
+    if (core_polls_range(core, at.offset, size, false) ||
+        !core_leaves_range(core, mesh_present(mesh, core), at.offset, size, false)) {
+        core_note_contact(core);
+        mesh_settle(mesh, at.core);
+    }
+    return core->sram + at.offset;
 }
+
+uint64_t memory_peek(Mesh *mesh, Location at, unsigned size)
+{
+    if (is_off_chip(at))
+        return device_of(at.memory)->peek(mesh, at.offset, size);
+    if (at.memory == MEMORY_REGISTERS)
+        return core_read_registers(mesh_settle(mesh, at.core), at.offset, size);
+    memory_view(mesh, at, size);
+    return read_item(mesh->cores[at.core].sram, at.offset, size);
+}
+
+static uint64_t read_sram(Mesh *mesh, EpiemuOrigin origin, Location at, unsigned size)
+{
+    Core *core = &mesh->cores[at.core];
+    unsigned guards = core_item_guards(core, at.offset, size);
+    bool is_in_the_way = core_polls_range(core, at.offset, size, false) ||
+                         !core_leaves_item(core, mesh_present(mesh, core), at.offset, size, false);
+    if (is_in_the_way || (guards & GUARD_DMA_TARGET)) {
+        bool was_known = core->communicates;
+        memory_view(mesh, at, size);
+        if (is_in_the_way && was_known)
+            core_contest(core, at.offset);
+    }
+    uint64_t value = read_item(core->sram, at.offset, size);
+    if (guards & GUARD_WATCH_READS)
+        memory_report(mesh, origin, at, size, value, false);
+    return value;
+}
+
+uint64_t memory_read(Mesh *mesh, EpiemuOrigin origin, Location at, unsigned size)
+{
+    if (at.memory == MEMORY_SRAM)
+        return read_sram(mesh, origin, at, size);
+    return is_off_chip(at) ? device_of(at.memory)->read(mesh, origin, at.offset, size)
+                           : memory_peek(mesh, at, size);
+}
+
+/* ---- Writing registers ---- */
 
 static void write_register(Mesh *mesh, EpiemuOrigin origin, Location at, uint32_t value)
 {
+    if (is_dma_register(at.offset)) {
+        dma_write_register(mesh, origin, at, value);
+        return;
+    }
     Core *core = mesh_seize(mesh, at.core);
     const CoreState *state = &core->state;
     bool was_halted = state->halted;
     bool was_wand = state->status & STATUS_WAND;
+    if (at.offset == EPIEMU_REG_RESETCORE && (value & 1)) {
+        mesh->nodes[at.core].held_until = mesh->nodes[at.core].last_write = 0;
+        dma_reset(mesh, at.core);
+    }
+    if (at.offset == EPIEMU_REG_CONFIG && counts_mesh_events(value))
+        batches_recall_all(mesh);
     mesh->state.monitors -= counts_mesh_events(state->config);
     core_write_register(core, at.offset, value);
     mesh->state.monitors += counts_mesh_events(state->config);
     mesh_release(mesh, core);
 
-    if (at.offset == EPIEMU_REG_RESETCORE && state->in_reset) {
-        Node *node = &mesh->nodes[at.core];
-        node->epoch++;
-        node->senders[EPIEMU_AGENT_CORE].blocked = node->was_written = false;
-        dma_reset(mesh, at.core);
-    }
-    if (is_dma_register(at.offset))
-        dma_write_register(mesh, origin, at, value);
     if (!was_wand && (state->status & STATUS_WAND))
         signals_wand(mesh, at.core);
     if (was_halted && !state->halted)
@@ -121,94 +100,110 @@ static void write_register(Mesh *mesh, EpiemuOrigin origin, Location at, uint32_
 }
 
 /* A narrow write is taken as the word that it would leave in a register of zeros. */
-static void write_registers(Mesh *mesh, EpiemuOrigin origin, Location at, const uint8_t *data,
-                            size_t size)
+static void write_registers(Mesh *mesh, const Write *write)
 {
-    uint64_t value = 0;
-    memcpy((uint8_t *)&value + at.offset % 4, data, size);
-    at.offset &= ~3U;
-    if (at.memory == MEMORY_METER) {
-        meter_write(&mesh->state.meter, mesh_now(mesh), at.offset, (uint32_t)value);
-    } else if (is_dma_register(at.offset) && dma_register_at(at.offset) == DMA_AUTO0) {
-        dma_write_slave_data(mesh, at, size == 8 ? value : value << 32 | value);
-    } else {
-        write_register(mesh, origin, at, (uint32_t)value);
-        if (size == 8)
-            write_register(mesh, origin, (Location){at.memory, at.core, at.offset + 4},
-                           value >> 32);
+    Location at = {MEMORY_REGISTERS, write->at.core, write->at.offset & ~3U};
+    uint64_t value = write->data << write->at.offset % 4 * 8;
+    if (is_dma_register(at.offset) && dma_register_at(at.offset) == DMA_AUTO0) {
+        dma_write_slave_data(mesh, at, write->size == 8 ? value : value << 32 | value);
+        return;
     }
+    write_register(mesh, origin_of(write), at, (uint32_t)value);
+    at.offset += 4;
+    if (write->size == 8)
+        write_register(mesh, origin_of(write), at, value >> 32);
 }
 
-static void write_sram(Mesh *mesh, EpiemuOrigin origin, const Items *items, const uint8_t *data)
+/* ---- Writing SRAM ---- */
+
+/* A core that has left its code space cannot tell which bytes it has run. */
+static bool may_have_run(Core *core, uint64_t present, unsigned guards)
 {
-    Core *core = mesh_settle_unless_parked(mesh, items->span.first.core);
-    /* The host is a loader too, and must be able to replace a program that protected itself. */
-    bool protects = core->state.memprotect && origin.agent != EPIEMU_AGENT_HOST;
-    Items blocks = protects ? *items : merged(items);
-    for (unsigned i = 0; i < blocks.count; i++) {
-        uint32_t offset = item_location(blocks.span, i).offset;
-        if (protects || !core_polls_elsewhere(core, offset, blocks.size))
-            mesh_seize(mesh, core->index);
-        (protects ? core_store : core_put_bytes)(core, offset, data + i * blocks.size, blocks.size);
-    }
+    return (guards & GUARD_CODE) ||
+           (!core->code_is_guarded &&
+            (core->course == COURSE_PARKED || !core_future(core, present).is_empty));
+}
+
+/* For a write that is no mere input of the core's history. */
+static void store_into_settled_core(Mesh *mesh, const Write *write)
+{
+    Core *core = mesh_seize(mesh, write->at.core);
+    core_store(core, write->at.offset, &write->data, write->size);
     mesh_release(mesh, core);
 }
 
-static void write_dram(Mesh *mesh, const Items *items, const uint8_t *data)
+static void store_as_input(Mesh *mesh, Core *core, const Write *write, unsigned guards)
 {
-    Items blocks = merged(items);
-    for (unsigned i = 0; i < blocks.count; i++) {
-        uint32_t offset = item_location(blocks.span, i).offset;
-        copy_bytes(mesh->dram + offset, data + i * blocks.size, blocks.size);
-        for (size_t page = offset / DRAM_PAGE; page * DRAM_PAGE < offset + blocks.size; page++)
-            mesh->dram_written[page] = true;
+    uint32_t offset = write->at.offset;
+    uint64_t present = mesh_present(mesh, core);
+    bool is_contested = guards & GUARD_CONTESTED;
+    if (!core_leaves_item(core, present, offset, write->size, true)) {
+        is_contested |= core->communicates;
+        core_note_contact(core);
+        mesh_settle(mesh, core->index);
     }
+    if (core_polls_range(core, offset, write->size, true)) {
+        is_contested = true;
+        core_note_contact(core);
+        core_wake(core, present);
+        mesh_release(mesh, core);
+    }
+    if (is_contested)
+        core_contest(core, offset);
+    if ((guards & GUARD_UNSAVED) && core->history.is_valid)
+        history_save_pages(core, offset, write->size);
+    write_item(core->sram + offset, write->size, write->data);
+    history_add_item(core, present, offset, write->size, write->data);
 }
 
-void memory_write(Mesh *mesh, EpiemuOrigin origin, const Items *items, const uint8_t *data)
+static void write_sram(Mesh *mesh, const Write *write)
 {
-    Location first = items->span.first;
-    if (!is_off_chip(first) && origin.agent != EPIEMU_AGENT_HOST && origin.core != first.core) {
-        mesh->nodes[first.core].was_written = true;
-        mesh->nodes[first.core].last_writer = origin.core;
-    }
-    if (first.memory == MEMORY_SRAM)
-        write_sram(mesh, origin, items, data);
-    else if (first.memory == MEMORY_DRAM)
-        write_dram(mesh, items, data);
+    Core *core = &mesh->cores[write->at.core];
+    unsigned guards = core_item_guards(core, write->at.offset, write->size);
+    if (guards & GUARD_DMA)
+        batches_recall(mesh, core->index);
+    if ((guards & GUARD_PROTECTED) || may_have_run(core, mesh_present(mesh, core), guards) ||
+        (core->history.is_valid && history_is_long(&core->history)))
+        store_into_settled_core(mesh, write);
     else
-        write_registers(mesh, origin, first, data, items->size);
-    memory_report(mesh, origin, items, data, true);
+        store_as_input(mesh, core, write, guards);
+    if (guards & GUARD_WATCH_WRITES)
+        memory_report(mesh, origin_of(write), write->at, write->size, write->data, true);
 }
 
-/* Finding the banks of a wait loop pays only for trains, which take more than a cycle. */
-BankUse memory_bank_use(Mesh *mesh, Location at, unsigned cycles)
+void memory_write(Mesh *mesh, const Write *write)
 {
-    unsigned bank = bank_of(at.offset);
-    Core *core = mesh_settle_unless_parked(mesh, at.core);
-    if (core->period.cycles && cycles > 1 && !(core_banks_while_parked(core) >> bank & 1))
-        return (BankUse){0, 0};
-    return core_bank_use(core->period.cycles ? mesh_settle(mesh, at.core) : core, bank, cycles);
+    if (is_off_chip(write->at)) {
+        device_of(write->at.memory)->write(mesh, write);
+        return;
+    }
+    if (write->agent != EPIEMU_AGENT_HOST)
+        memory_note_writer(mesh, write->core, write->at.core, mesh_now(mesh));
+    if (write->is_message)
+        mesh_raise(mesh, write->at.core, EPIEMU_IRQ_MESSAGE);
+    if (write->at.memory == MEMORY_SRAM)
+        write_sram(mesh, write);
+    else
+        write_registers(mesh, write);
 }
 
-void memory_compete(Mesh *mesh, Location at, unsigned accesses, Tick duration)
+void memory_load(Mesh *mesh, unsigned viewer, Location at, const void *data, uint32_t size)
 {
-    enum {
-        DENSE = 3 * EVERY_CYCLE / 4
-    }; /* below this, prefetch hides a lost fetch */
-    if (at.memory != MEMORY_SRAM)
-        return;
-    Core *core = &mesh->cores[at.core];
-    BankUse use = memory_bank_use(mesh, at, max_u64(1, cycle_of(duration)));
-    uint32_t *debt = &mesh->nodes[at.core].conflict_debt;
-    *debt += accesses * (use.data + (use.data + use.fetch > DENSE ? use.fetch : 0));
-    if (*debt < EVERY_CYCLE)
-        return;
-    if (core->state.config & CONFIG_TIMERS) /* otherwise a parked core can take a stall */
-        core_disturb(core);
-    core_spend(core, COUNT_STALLS + EPIEMU_STALL_BANK_CONFLICT, *debt / EVERY_CYCLE,
-               core->state.context.pc);
-    timers_update(core);
-    mesh_release(mesh, core);
-    *debt %= EVERY_CYCLE;
+    if (at.memory == MEMORY_DRAM) {
+        memcpy(mesh->dram + at.offset, data, size);
+        for (size_t page = at.offset / DRAM_PAGE; page * DRAM_PAGE < at.offset + size; page++)
+            mesh->dram_written[page] = true;
+    } else {
+        Core *core = mesh_settle(mesh, at.core);
+        if (core_polls_range(core, at.offset, size, true) ||
+            may_have_run(core, mesh_present(mesh, core), core_guards(core, at.offset, size)))
+            core_forget(core);
+        core->history.is_valid = false;
+        core_put_bytes(core, at.offset, data, size);
+        mesh_release(mesh, core);
+    }
+    uint64_t value = 0;
+    if (size <= sizeof value)
+        memcpy(&value, data, size);
+    memory_report(mesh, (EpiemuOrigin){EPIEMU_AGENT_HOST, viewer, 0}, at, size, value, true);
 }

@@ -1,40 +1,35 @@
-/* Reading and writing any memory of the board from outside its core. Every such write goes down
- * this one path, which knows the writer. */
+/* Reading and writing any memory of the board from outside its core, as of now. A core that has run
+ * ahead is left alone, unless it has used those bytes. */
 #ifndef EPIEMU_MESH_MEMORY_H
 #define EPIEMU_MESH_MEMORY_H
 
-#include "core/banks.h"
 #include "mesh/mesh.h"
 
-/* A range within one memory; for registers, one aligned item. It changes nothing. */
-void memory_peek(Mesh *mesh, Location at, void *data, size_t size);
+/* ---- One aligned item ---- */
 
-/* Items that lie one after the other in `data`. */
-typedef struct Items {
-    Span span;
-    size_t size;
-    unsigned count;
-} Items;
+/* It changes nothing, and nobody is told. */
+uint64_t memory_peek(Mesh *mesh, Location at, unsigned size);
 
-static inline Location item_location(Span span, unsigned index)
-{
-    span.first.offset += index * (uint32_t)span.stride;
-    return span.first;
-}
+uint64_t memory_read(Mesh *mesh, EpiemuOrigin origin, Location at, unsigned size);
+void memory_write(Mesh *mesh, const Write *write);
 
-/* These two tell observers. */
-void memory_read(Mesh *mesh, EpiemuOrigin origin, const Items *items, uint8_t *data);
-void memory_write(Mesh *mesh, EpiemuOrigin origin, const Items *items, const uint8_t *data);
-
-/* Tells observers of an access that has been made. */
-void memory_report(Mesh *mesh, EpiemuOrigin origin, const Items *items, const uint8_t *data,
+/* Tells observers of an access that has been made, if they watch it. */
+void memory_report(Mesh *mesh, EpiemuOrigin origin, Location at, uint32_t size, uint64_t value,
                    bool is_write);
 
-/* The mesh outranks a core at its own banks: stalls it for its share of `accesses`, which are
- * spread over `duration`. */
-void memory_compete(Mesh *mesh, Location at, unsigned accesses, Tick duration);
+/* ---- A range of SRAM or DRAM ---- */
 
-/* core_bank_use() as of now, for the bank of this byte of SRAM. */
-BankUse memory_bank_use(Mesh *mesh, Location at, unsigned cycles);
+const uint8_t *memory_view(Mesh *mesh, Location at, uint32_t size);
+
+/* The host's write. It is a loader too, so MEMPROTECT does not stop it. */
+void memory_load(Mesh *mesh, unsigned viewer, Location at, const void *data, uint32_t size);
+
+/* Notes for EpiemuCoreStatus that one core's store or DMA has reached another. */
+static inline void memory_note_writer(Mesh *mesh, unsigned writer, unsigned target, uint64_t cycle)
+{
+    uint64_t *last_write = &mesh->nodes[target].last_write;
+    if (writer != target)
+        *last_write = max_u64(*last_write, moment_of(cycle, writer));
+}
 
 #endif

@@ -1,38 +1,22 @@
 #include "mesh/mesh.h"
 
+#include "mesh/device.h"
 #include "mesh/dma.h"
-#include "mesh/network.h"
-#include "mesh/signals.h"
-#include "mesh/transfer.h"
+#include "mesh/dma_batch.h"
+#include "mesh/elink.h"
+#include "mesh/route.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static Tick ticks_of_fraction(double cycles)
 {
     return (Tick)lround(cycles * TICKS_PER_CYCLE);
 }
 
-static size_t sink_count(const Mesh *mesh)
-{
-    return 2 * ((size_t)mesh->core_count + 1);
-}
-
-static void empty_queues(Mesh *mesh)
-{
-    for (size_t i = 0; i < sink_count(mesh); i++) {
-        free(mesh->sinks[i].queue.items);
-        mesh->sinks[i] = (Sink){0};
-    }
-    mesh->packets.count = 0;
-    mesh->agenda.events.count = 0;
-    mesh->state.free_packets = NO_PACKET;
-    mesh->state.packets_in_flight = 0;
-}
-
 void mesh_init(Mesh *mesh, const EpiemuConfig *config)
 {
     const EpiemuTiming *timing = &config->timing;
+    mesh->map = (AddressMap){config->layout, config->survives_stray_accesses};
     mesh->timing = (LinkTiming){
         .dma_item = ticks_of_fraction(timing->dma_item),
         .packet = ticks_of_fraction(timing->link_packet),
@@ -41,23 +25,27 @@ void mesh_init(Mesh *mesh, const EpiemuConfig *config)
         .read_latency = (uint64_t)lround(timing->dram_read_latency),
     };
     mesh->jitters = config->seed != 0;
+    mesh->is_weakly_ordered = config->weak_order;
     mesh->state.random = config->seed;
     mesh->core_count = config->layout.rows * config->layout.cols;
     mesh->nodes = allocate(mesh->core_count, sizeof(Node));
-    mesh->sinks = allocate(sink_count(mesh), sizeof(Sink));
+    mesh->legs = allocate(route_leg_count(mesh), sizeof *mesh->legs);
     for (unsigned i = 0; i < mesh->core_count; i++)
         mesh->nodes[i].place = (Place){i / config->layout.cols, i % config->layout.cols};
-    agenda_init(&mesh->agenda, mesh->core_count);
-    empty_queues(mesh);
+    agenda_init(&mesh->agenda, mesh->core_count, mesh->core_count * DMA_CHANNELS);
+    elink_reset(mesh);
+    if (mesh->cores && config->sync != EPIEMU_SYNC_EXACT)
+        mesh->batches = batches_new(mesh->core_count);
 }
 
 void mesh_free(Mesh *mesh)
 {
-    empty_queues(mesh);
+    batches_free(mesh->batches, mesh->core_count);
     agenda_free(&mesh->agenda);
+    meter_free(&mesh->meter);
     free(mesh->nodes);
-    free(mesh->sinks);
-    free(mesh->packets.items);
+    free(mesh->legs);
+    free(mesh->answers.items);
 }
 
 void mesh_reset(Mesh *mesh)
@@ -65,78 +53,54 @@ void mesh_reset(Mesh *mesh)
     for (unsigned i = 0; i < mesh->core_count; i++) {
         Core *core = mesh_seize(mesh, i);
         Node *node = &mesh->nodes[i];
-        core_reset(core);
         dma_reset(mesh, i);
+        core_reset(core);
         for (unsigned channel = 0; channel < DMA_CHANNELS; channel++)
             node->channels[channel].undelivered = 0;
-        memset(node->senders, 0, sizeof node->senders);
-        node->stores_in_flight = 0;
-        node->was_written = false;
+        node->held_until = node->stores_land_by = node->last_write = 0;
+        node->write_port_free_at = node->read_port_free_at = 0;
         mesh_release(mesh, core);
     }
-    meter_advance(&mesh->state.meter, mesh_now(mesh));
-    mesh->state.meter.waiting = 0;
     mesh->state.monitors = 0;
-    empty_queues(mesh);
-}
-
-static void copy_sink(Sink *to, const Sink *from)
-{
-    Sink copy = *from;
-    copy.queue = to->queue;
-    if (copy.queue.count || from->queue.count)
-        ARRAY_COPY(copy.queue, from->queue);
-    *to = copy;
+    mesh->agenda.events.first = mesh->agenda.events.end;
+    mesh->agenda.next_event = NO_MOMENT;
+    elink_reset(mesh);
+    for (Memory memory = MEMORY_DRAM; memory < MEMORY_COUNT; memory++)
+        if (device_of(memory)->reset)
+            device_of(memory)->reset(mesh);
 }
 
 void mesh_copy_state(Mesh *to, const Mesh *from)
 {
     to->state = from->state;
     agenda_copy(&to->agenda, &from->agenda);
+    meter_copy(&to->meter, &from->meter);
     memcpy(to->nodes, from->nodes, from->core_count * sizeof(Node));
-    for (size_t i = 0; i < sink_count(from); i++)
-        copy_sink(&to->sinks[i], &from->sinks[i]);
-    ARRAY_COPY(to->packets, from->packets);
+    memcpy(to->legs, from->legs, route_leg_count(from) * sizeof *from->legs);
+    QUEUE_COPY(to->answers, from->answers);
 }
 
-void mesh_handle(Mesh *mesh, const Event *event)
+/* Whether the core's next transaction has left it by now. */
+static bool has_sent_next(const Mesh *mesh, Core *core)
 {
-    switch (event->kind) {
-    case EVENT_ARRIVAL: network_arrive(mesh, event->subject, event->time); break;
-    case EVENT_SINK_FREE: network_serve(mesh, event->subject, event->time); break;
-    case EVENT_LANDING: transfer_land(mesh, event->subject, event->time); break;
-    case EVENT_SAMPLE: transfer_sample(mesh, event->subject); break;
-    case EVENT_ANSWER: transfer_answer(mesh, event->subject, event->time); break;
-    case EVENT_DMA: dma_handle(mesh, event); break;
-    case EVENT_INTERRUPT: mesh_raise(mesh, event->subject, (EpiemuInterrupt)event->detail); break;
-    case EVENT_MBKPT: signals_receive_mbkpt(mesh, event->subject); break;
-    case EVENT_REST:
-    case EVENT_TRAP: break;
-    }
+    Outbox *outbox = &core->outbox;
+    return !outbox_is_empty(outbox) && moment_of(outbox_next(outbox)->cycle + outbox->lag,
+                                                 RANK_CORES + core->index) <= mesh->agenda.now;
 }
 
 Core *mesh_settle(Mesh *mesh, unsigned index)
 {
     Core *core = &mesh->cores[index];
-    if (core_settle(core, moment_limit(mesh->agenda.now, index)))
-        mesh_release(mesh, core);
-    return core;
-}
-
-Core *mesh_settle_unless_parked(Mesh *mesh, unsigned index)
-{
-    Core *core = &mesh->cores[index];
-    if (!core->period.cycles || moment_limit(mesh->agenda.now, index) < core->ahead_until)
-        return mesh_settle(mesh, index);
-    core_commit(core);
+    batches_recall(mesh, index);
+    core_settle(core, mesh_present(mesh, core), has_sent_next(mesh, core));
+    mesh_release(mesh, core);
     return core;
 }
 
 Core *mesh_seize(Mesh *mesh, unsigned index)
 {
-    Core *core = &mesh->cores[index];
-    core_settle(core, moment_limit(mesh->agenda.now, index));
-    core_disturb(core);
+    Core *core = mesh_settle(mesh, index);
+    core_forget(core);
     return core;
 }
 
@@ -149,7 +113,11 @@ void mesh_raise(Mesh *mesh, unsigned index, EpiemuInterrupt interrupt)
 
 uint32_t mesh_global_address(const Mesh *mesh, Location at)
 {
-    if (is_off_chip(at))
-        return (at.memory == MEMORY_DRAM ? mesh->layout->dram_base : EPIEMU_FML_ENABLE) + at.offset;
-    return mesh->cores[at.core].id << CORE_ID_SHIFT | at.offset;
+    switch (at.memory) {
+    case MEMORY_SRAM:
+    case MEMORY_REGISTERS: return mesh->cores[at.core].id << CORE_ID_SHIFT | at.offset;
+    case MEMORY_DRAM: return mesh->map.layout.dram_base + at.offset;
+    case MEMORY_METER: return EPIEMU_FML_ENABLE + at.offset;
+    default: return at.offset;
+    }
 }

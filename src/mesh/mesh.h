@@ -1,9 +1,7 @@
-/* The chip around the cores: the three meshes, DMA, the eLink, and DRAM behind it.
+/* The chip around the cores: the three meshes, DMA, the eLink, and the devices behind it.
  *
- * Nothing is simulated cycle by cycle. A packet reserves the links on its route when it is sent,
- * then queues at its destination, its sink, where packets are taken in the order that a tree of
- * round-robin routers would give. Its sender may have only so many packets not yet taken, which is
- * the back-pressure. DMA moves trains of items as one packet, and shorter ones in traffic. */
+ * Nothing is simulated cycle by cycle. Each transaction is handled once, in time order: it reserves
+ * the port that it is bound for, and that gives the cycle at which its sender goes on. */
 #ifndef EPIEMU_MESH_MESH_H
 #define EPIEMU_MESH_MESH_H
 
@@ -11,163 +9,118 @@
 #include "mesh/agenda.h"
 #include "mesh/meter.h"
 
-#include <epiemu/observe.h>
+#include <stdlib.h>
 
 enum {
     HOP_TICKS = 3 * TICKS_PER_CYCLE / 2,
-    LEAVING_CYCLES = 3, /* from an instruction's issue to its router */
-    RETURN_CYCLES = MESH_LOAD_CYCLES + 1 - LEAVING_CYCLES, /* from there to the next instruction */
-    LONGEST_TRAIN = 32,
+    LEAVING_CYCLES = 2,    /* from the end of an instruction to its router */
+    STORE_INTERVAL = 2,    /* an erratum makes remote stores slower than local ones */
+    READ_PORT_TICKS = 557, /* a core answers a read request every 8.7 cycles, as measured */
     DRAM_PAGE = 4096,
 };
-
-typedef enum __attribute__((packed)) Purpose {
-    PURPOSE_STORE,
-    PURPOSE_DMA_WRITE,
-    PURPOSE_DMA_REPLY, /* the data of a DMA read, on to its destination */
-    PURPOSE_MULTICAST,
-    PURPOSE_LOAD, /* from here on, reads */
-    PURPOSE_FETCH,
-    PURPOSE_TESTSET,
-    PURPOSE_DMA_READ,
-} Purpose;
 
 /* A router. The column east of the chip stands for the eLink. */
 typedef struct Place {
     uint8_t row, col;
 } Place;
 
-/* Where a train's items lie. */
-typedef struct Span {
-    Location first;
-    int32_t stride;
-} Span;
+/* What a DMA channel that moves items within the chip takes of the mesh. See route.h. */
+typedef struct Stream {
+    uint16_t owner, from, to; /* cores */
+    Tick pace;                /* between items on an empty mesh; 0 for no stream */
+} Stream;
 
-typedef uint32_t PacketId;
-#define NO_PACKET UINT32_MAX
-
-typedef struct Packet {
-    Purpose purpose;
-    uint8_t size, count;
-    uint8_t fillers; /* transactions without an item, which DMA sends ahead of these */
-    bool is_message; /* sets the message interrupt where its data lands */
-    bool in_flight;
-    bool is_accepted; /* a write, by its sink, so that no later read can pass it */
-    bool is_sampled;  /* a read that already has its data */
-    Place from;
-    uint16_t epoch; /* of its core, so that a reply does not outlive a reset */
-    PacketId next;  /* among the free ones */
-    EpiemuOrigin origin;
-    _Alignas(16) Span target; /* so that it can be read at once from a fresh copy */
-    Span reply;               /* of a DMA read */
-    Tick period;              /* between its items */
-    Tick arrival;             /* of the first */
-    uint8_t data[8 * LONGEST_TRAIN];
-} Packet;
-
-static inline bool is_read(const Packet *packet)
-{
-    return packet->purpose >= PURPOSE_LOAD;
-}
-
-/* A packet that waits for its sink, as arbitration sees it. */
-typedef struct Waiter {
-    PacketId id;
-    Place from;
-} Waiter;
-
-typedef struct Link {
-    Tick free_at;
-    Tick clear_at; /* when the packets for other sinks than `sink` are through */
-    Tick crowded_until;
-    uint32_t sink;
-    uint8_t last_input; /* the round-robin's memory */
-    uint64_t transactions;
-    Tick busy, waited;
-} Link;
-
-typedef struct Sink {
-    Tick free_at;
-    Tick crowded_until;
-    ARRAY(Waiter) queue; /* by the row and column of the sender, and then by arrival */
-    uint32_t last_sender;
-    uint8_t last_input;
-} Sink;
-
-/* A core or a DMA channel, as back-pressure sees it. */
-typedef struct Sender {
-    uint32_t queued; /* items that their sinks have not taken yet */
-    uint32_t window; /* how many may be: what the routers on its last route can hold */
-    Tick ready_at;
-    Tick crowded_until; /* its last route was shared with other traffic */
-    bool blocked;
-} Sender;
-
-typedef enum __attribute__((packed)) DmaPhase {
-    DMA_STOPPED, /* idle, or in error */
-    DMA_FETCHING,
-    DMA_MOVING,
-    DMA_DRAINING, /* in message mode, until its data has arrived */
-    DMA_SLAVE,
-} DmaPhase;
-
-/* What a channel knows beyond its registers, which are in the core. */
 typedef struct Channel {
-    DmaPhase phase;
-    bool paused;
-    bool backed_up;       /* the mesh, not its own pace, decides when its next items go */
-    bool yielding;        /* channel 1, until channel 0 is no longer backed up */
-    bool awaits_delivery; /* message mode, to its own core */
-    uint16_t generation;  /* events of an earlier one are void */
+    uint32_t reg[DMA_REGISTERS];
+    DmaState state; /* STATUS shows it, unless it is paused */
+    bool is_paused;
     uint16_t row_length;
     uint32_t outer_stride;
     uint32_t start_pc;
-    uint32_t undelivered; /* items sent or asked for that have not landed */
+    uint32_t undelivered; /* items asked for from beyond the eLink */
     uint64_t moved;       /* items of this descriptor */
     uint64_t chain_length;
     uint64_t started_at;
-    Tick paced_until; /* when its own pace lets the next train go */
+    Tick due;       /* its next item, or since when that waits for the eLink */
+    Tick bank_wait; /* what each item loses to the core's own use of the bank */
+    Stream stream;
     EpiemuDmaStats stats;
 } Channel;
 
+/* The two ways through the eLink, which take turns on its wires. */
+typedef enum Way {
+    WAY_WRITE,
+    WAY_READ,
+    WAYS
+} Way;
+
+/* What the streams ask of a link or port. FULL_LOAD is all that it can carry. */
+typedef struct Load {
+    uint32_t share;
+    uint32_t streams;
+} Load;
+
 typedef struct Node {
     Place place;
-    Link links[EPIEMU_NETWORK_COUNT][EPIEMU_DIRECTION_COUNT];
-    Tick injection_free_at[EPIEMU_NETWORK_COUNT];
-    Sender senders[1 + DMA_CHANNELS]; /* by EpiemuAgent */
+
+    /* As a sender. */
+    uint64_t held_until; /* when the core's next transaction goes on, if it has had to wait; or 0 */
+    uint64_t next_store; /* the first cycle in which it may issue another remote store */
+    uint64_t stores_land_by; /* of those within the chip */
+    Write leaving;           /* its store that waits for the eLink */
+    uint64_t leaving_since;
+    uint8_t waiting[WAYS]; /* for the eLink: a bit for each EpiemuAgent */
+    uint8_t turns[WAYS];   /* the router's memory of whom it has let through */
+
+    /* As a target. */
+    Tick write_port_free_at, read_port_free_at;
+    uint64_t last_write; /* its cycle and then its writer, as a Moment; 0 for none */
+
     Channel channels[DMA_CHANNELS];
-    uint64_t next_store; /* the first cycle in which the core may issue another remote store */
-    uint32_t stores_in_flight;
-    uint32_t conflict_debt; /* part of a stall that bank conflicts still owe the core */
-    uint16_t epoch;
-    bool was_written;
-    uint16_t last_writer;
+    Load link_loads[2][EPIEMU_DIRECTION_COUNT]; /* of the cMesh and the rMesh */
+    Load port_loads[2];
+
+    /* For statistics. */
+    Tick waited[EPIEMU_NETWORK_COUNT][EPIEMU_DIRECTION_COUNT];
+    Tick elink_time; /* that its writes have taken */
 } Node;
+
+/* One way through the eLink, and who waits for it. */
+typedef struct Gate {
+    Tick free_at;
+    uint64_t rows;            /* a bit for each in which a node waits */
+    uint64_t cols[MESH_SIDE]; /* by row: the same for its nodes */
+    uint8_t last_row;
+    uint64_t due; /* when it lets the next one through, or NEVER */
+} Gate;
 
 /* The plain part of the mesh's state. */
 typedef struct MeshState {
-    Meter meter;
-    Tick link_free_at;   /* the eLink's outgoing wires */
-    uint32_t burst_next; /* the DRAM offset that would continue the burst, or 1 */
-    Tick row_free_at;    /* when the eLink takes another read from `reading_row` */
-    uint8_t reading_row;
-    Tick written_at; /* when the writes that the eLink has accepted have all landed */
-    Tick busy_until; /* no link or sink is reserved beyond this */
-    uint32_t packets_in_flight;
-    PacketId free_packets;
-    uint32_t monitors; /* cores with a timer on mesh events */
+    Gate gates[WAYS];
+    uint32_t burst_next;         /* the DRAM offset that would continue the burst */
+    Tick row_free_at[MESH_SIDE]; /* when the eLink takes another DMA read from a row */
+    uint64_t last_answer;        /* when the eLink's last read comes back */
+    unsigned streams, overloads; /* the latter counts links and ports */
+    uint32_t monitors;           /* cores with a timer on mesh events */
     uint64_t random;
 } MeshState;
+
+/* The data of a DMA read, on its way back through the eLink. */
+typedef struct Answer {
+    uint64_t cycle;
+    Write write;
+} Answer;
 
 /* How the mesh tells the board what observers want to know. */
 typedef struct Listener {
     void *context;
     uint32_t events;
-    bool watches_sram, watches_dram, watches_dram_reads;
+    bool watches_dram, watches_dram_reads;
     const uint8_t *dram_copy; /* a read that disagrees with it is watched; may be NULL */
     void (*event)(void *context, const EpiemuEvent *event);
     void (*access)(void *context, const EpiemuAccess *access);
     void (*fault)(void *context, EpiemuFault fault);
+    void (*stray)(void *context, EpiemuFault fault); /* one that the core survives */
 } Listener;
 
 typedef struct LinkTiming {
@@ -176,63 +129,99 @@ typedef struct LinkTiming {
 } LinkTiming;
 
 typedef struct Mesh {
-    const EpiemuLayout *layout;
+    AddressMap map;
     LinkTiming timing;
-    bool jitters;
+    bool jitters, is_weakly_ordered;
     unsigned core_count;
     Core *cores;
     uint8_t *dram;
     uint8_t *dram_written; /* a flag a page, for snapshots to clear */
     Listener listener;
+    struct Batches *batches; /* NULL if DMA must move item by item */
 
     /* From here on, what a snapshot holds. */
-    MeshState state;
     Agenda agenda;
     Node *nodes;
-    Sink *sinks; /* writes and reads of each core, then of the eLink */
-    ARRAY(Packet) packets;
+    uint64_t *legs; /* see route.h */
+    QUEUE(Answer) answers;
+    Meter meter;
+    MeshState state;
 } Mesh;
+
+static inline unsigned hops_between(Place from, Place to)
+{
+    return (unsigned)(abs(from.row - to.row) + abs(from.col - to.col));
+}
 
 /* ---- mesh.c ---- */
 
-/* `mesh` is zeroed but for its layout, cores and DRAM. */
+/* `mesh` is zeroed but for its cores and DRAM. */
 void mesh_init(Mesh *mesh, const EpiemuConfig *config);
 void mesh_free(Mesh *mesh);
 
 /* Empties the mesh, and resets every core. */
 void mesh_reset(Mesh *mesh);
 
-/* `to` has been initialised for the same layout. */
+/* `to` has been initialised for the same layout, and all cores of both are settled. */
 void mesh_copy_state(Mesh *to, const Mesh *from);
-
-/* Any event but EVENT_TRAP. */
-void mesh_handle(Mesh *mesh, const Event *event);
 
 static inline uint64_t mesh_now(const Mesh *mesh)
 {
     return moment_cycle(mesh->agenda.now);
 }
 
+/* The present, as the functions of ahead.h take it. */
+static inline uint64_t mesh_present(const Mesh *mesh, const Core *core)
+{
+    return moment_limit(mesh->agenda.now, core->index);
+}
+
 /* A core as it stands now, to look at. */
 Core *mesh_settle(Mesh *mesh, unsigned index);
-
-/* The same, except that a parked core may be left behind at an earlier pass. */
-Core *mesh_settle_unless_parked(Mesh *mesh, unsigned index);
 
 /* A core as it stands now, to change. Call mesh_release() afterwards. */
 Core *mesh_seize(Mesh *mesh, unsigned index);
 
+/* When the mesh handles a core's next transaction. A read is handled where it arrives. */
+static inline uint64_t mesh_due(const Mesh *mesh, Core *core)
+{
+    const Node *node = &mesh->nodes[core->index];
+    const Transaction *next = outbox_next(&core->outbox);
+    uint64_t cycle = next->cycle + core->outbox.lag;
+    if (node->held_until)
+        return node->held_until;
+    if (next->access == ACCESS_STORE || is_off_chip(next->at))
+        return cycle;
+    unsigned hops = hops_between(node->place, mesh->nodes[next->at.core].place);
+    return cycle + LEAVING_CYCLES + cycle_of(hops * (Tick)HOP_TICKS);
+}
+
+/* Puts a core on the agenda for whatever it does next. */
 static inline void mesh_release(Mesh *mesh, Core *core)
 {
-    agenda_set_turn(&mesh->agenda, core->index, core_next_activity(core));
+    uint64_t cycle =
+        outbox_is_empty(&core->outbox) ? core_next_activity(core) : mesh_due(mesh, core);
+    tournament_set(&mesh->agenda.cores, core->index, moment_of(cycle, RANK_CORES + core->index));
 }
 
 void mesh_raise(Mesh *mesh, unsigned index, EpiemuInterrupt interrupt);
 
+static inline bool mesh_wants(const Mesh *mesh, EpiemuEventKind kind)
+{
+    return mesh->listener.events & EPIEMU_EVENT_BIT(kind);
+}
+
 static inline void mesh_announce(Mesh *mesh, EpiemuEvent event)
 {
-    if (mesh->listener.events & EPIEMU_EVENT_BIT(event.kind))
+    if (mesh_wants(mesh, event.kind))
         mesh->listener.event(mesh->listener.context, &event);
+}
+
+static inline void mesh_announce_unmodelled(Mesh *mesh, EpiemuOrigin origin,
+                                            EpiemuUnmodelled feature)
+{
+    mesh_announce(
+        mesh, (EpiemuEvent){.kind = EPIEMU_EVENT_UNMODELLED, .origin = origin, .value = feature});
 }
 
 uint32_t mesh_global_address(const Mesh *mesh, Location at);

@@ -1,6 +1,7 @@
 #include "mesh/meter.h"
 
-#include "util/numbers.h"
+#include "mesh/device.h"
+#include "mesh/elink.h"
 
 #include <math.h>
 
@@ -11,29 +12,42 @@ enum {
     WORD_BITS = 64
 };
 
-void meter_advance(Meter *meter, uint64_t cycle)
+void meter_free(Meter *meter)
 {
-    EpiemuFmlStats *total = &meter->total;
-    uint64_t strobe_end = meter->waiting ? cycle : min_u64(cycle, meter->strobe_until);
-    if (strobe_end > total->cycles)
-        total->strobe += strobe_end - total->cycles;
-    total->cycles = max_u64(total->cycles, cycle);
+    free(meter->writes.items);
+    free(meter->reads.items);
 }
 
-void meter_request(Meter *meter, uint64_t cycle)
+void meter_copy(Meter *to, const Meter *from)
 {
-    meter_advance(meter, cycle);
-    meter->waiting++;
+    Meter copy = *from;
+    copy.writes = to->writes;
+    copy.reads = to->reads;
+    QUEUE_COPY(copy.writes, from->writes);
+    QUEUE_COPY(copy.reads, from->reads);
+    *to = copy;
 }
 
-void meter_acknowledge(Meter *meter, uint64_t cycle, const Acknowledgement *ack)
+static void leave_out_pending(EpiemuFmlStats *totals, const Acknowledges *acks)
 {
-    meter_advance(meter, cycle);
-    meter->waiting--;
-    meter->strobe_until = max_u64(meter->strobe_until, ack->last_cycle + 1);
-    meter->total.ack += ack->requests;
-    meter->total.payload_bytes += ack->bytes;
-    meter->total.latency_cycles += ack->requests * ack->latency;
+    for (size_t at = acks->first; at != acks->end; at++) {
+        Acknowledge ack = QUEUE_AT(*acks, at);
+        if (ack.cycle < totals->cycles)
+            continue;
+        totals->ack--;
+        totals->payload_bytes -= ack.bytes;
+        totals->latency_cycles -= ack.latency;
+    }
+}
+
+EpiemuFmlStats meter_totals(const Meter *meter, uint64_t cycle)
+{
+    EpiemuFmlStats totals = meter->total;
+    totals.cycles = cycle;
+    totals.strobe -= max_u64(meter->strobe_until, cycle) - cycle;
+    leave_out_pending(&totals, &meter->writes);
+    leave_out_pending(&totals, &meter->reads);
+    return totals;
 }
 
 void meter_add_lone_reads(Meter *meter, uint64_t reads, uint64_t bytes, uint64_t latency)
@@ -44,13 +58,13 @@ void meter_add_lone_reads(Meter *meter, uint64_t reads, uint64_t bytes, uint64_t
     meter->total.latency_cycles += reads * latency;
 }
 
-uint32_t meter_read(Meter *meter, uint64_t cycle, uint32_t offset)
+uint32_t meter_read(const Meter *meter, uint64_t cycle, uint32_t offset)
 {
-    meter_advance(meter, cycle);
+    EpiemuFmlStats totals = meter_totals(meter, cycle);
     switch (offset) {
     case ENABLE: return meter->enabled;
-    case STROBE: return meter->strobe + (meter->enabled ? (uint32_t)meter->total.strobe : 0);
-    case ACK: return meter->ack + (meter->enabled ? (uint32_t)meter->total.ack : 0);
+    case STROBE: return meter->strobe + (meter->enabled ? (uint32_t)totals.strobe : 0);
+    case ACK: return meter->ack + (meter->enabled ? (uint32_t)totals.ack : 0);
     default: return 0;
     }
 }
@@ -61,10 +75,53 @@ void meter_write(Meter *meter, uint64_t cycle, uint32_t offset, uint32_t value)
         return;
     uint32_t strobe = meter_read(meter, cycle, STROBE);
     uint32_t ack = meter_read(meter, cycle, ACK);
+    EpiemuFmlStats totals = meter_totals(meter, cycle);
     meter->enabled = value & 1;
-    meter->strobe = meter->enabled ? -(uint32_t)meter->total.strobe : strobe;
-    meter->ack = meter->enabled ? -(uint32_t)meter->total.ack : ack;
+    meter->strobe = meter->enabled ? -(uint32_t)totals.strobe : strobe;
+    meter->ack = meter->enabled ? -(uint32_t)totals.ack : ack;
 }
+
+/* ---- As a device ---- */
+
+/* An access reaches the registers after the writes that the eLink has queued. */
+static uint64_t arrival(const Mesh *mesh)
+{
+    return max_u64(mesh_now(mesh), elink_quiet_at(mesh));
+}
+
+static uint64_t peek_registers(Mesh *mesh, uint32_t offset, unsigned size)
+{
+    uint64_t low = meter_read(&mesh->meter, arrival(mesh), offset & ~3U);
+    uint64_t high = meter_read(&mesh->meter, arrival(mesh), (offset & ~3U) + 4);
+    return (high << 32 | low) >> offset % 4 * 8 & item_mask(size);
+}
+
+static uint64_t read_registers(Mesh *mesh, EpiemuOrigin origin, uint32_t offset, unsigned size)
+{
+    (void)origin;
+    return peek_registers(mesh, offset, size);
+}
+
+static void write_registers(Mesh *mesh, const Write *write)
+{
+    uint32_t offset = write->at.offset;
+    meter_write(&mesh->meter, arrival(mesh), offset & ~3U, (uint32_t)write->data << offset % 4 * 8);
+}
+
+/* The requests under way are dropped. */
+static void reset(Mesh *mesh)
+{
+    Meter *meter = &mesh->meter;
+    meter->total = meter_totals(meter, mesh_now(mesh));
+    meter->strobe_until = 0;
+    meter->writes.first = meter->writes.end;
+    meter->reads.first = meter->reads.end;
+}
+
+const Device meter_device = {
+    .peek = peek_registers, .read = read_registers, .write = write_registers, .reset = reset};
+
+/* ---- Figures ---- */
 
 static double ratio(double numerator, uint64_t denominator)
 {

@@ -4,34 +4,57 @@
 #ifndef EPIEMU_MESH_METER_H
 #define EPIEMU_MESH_METER_H
 
+#include "util/numbers.h"
+#include "util/queue.h"
+
 #include <epiemu/stats.h>
 
+typedef struct Acknowledge {
+    uint64_t cycle;
+    uint32_t latency, bytes;
+} Acknowledge;
+
+typedef QUEUE(Acknowledge) Acknowledges;
+
 typedef struct Meter {
-    EpiemuFmlStats total;  /* up to total.cycles */
-    uint64_t waiting;      /* requests with no acknowledge in sight */
-    uint64_t strobe_until; /* the cycle after the last acknowledge that is */
+    EpiemuFmlStats total;       /* as it will be once all requests so far are acknowledged */
+    uint64_t strobe_until;      /* the cycle after the last of those */
+    Acknowledges writes, reads; /* that may still be to come, in time order */
     bool enabled;
     uint32_t strobe, ack; /* the registers; while enabled, less the totals */
 } Meter;
 
-void meter_advance(Meter *meter, uint64_t cycle);
+void meter_free(Meter *meter);
+void meter_copy(Meter *to, const Meter *from);
 
-/* A packet of one or more requests reaches the port. */
-void meter_request(Meter *meter, uint64_t cycle);
+/* How many of these requests are not acknowledged before `cycle`. */
+static inline size_t meter_pending(Acknowledges *acks, uint64_t cycle)
+{
+    while (QUEUE_COUNT(*acks) && QUEUE_FIRST(*acks).cycle < cycle)
+        acks->first++;
+    return QUEUE_COUNT(*acks);
+}
 
-typedef struct Acknowledgement {
-    unsigned requests, bytes;
-    uint64_t last_cycle;
-    uint64_t latency; /* of each */
-} Acknowledgement;
+/* The port takes a request at `cycle`. `acks` is meter->writes or meter->reads. */
+static inline void meter_request(Meter *meter, Acknowledges *acks, uint64_t cycle, Acknowledge ack)
+{
+    uint64_t from = max_u64(cycle, meter->strobe_until);
+    meter->strobe_until = max_u64(from, ack.cycle + 1);
+    meter->total.strobe += meter->strobe_until - from;
+    meter->total.ack++;
+    meter->total.payload_bytes += ack.bytes;
+    meter->total.latency_cycles += ack.latency;
+    meter_pending(acks, cycle);
+    *QUEUE_ADD(*acks) = ack;
+}
 
-/* At `cycle`, it becomes known when that packet's requests are acknowledged. */
-void meter_acknowledge(Meter *meter, uint64_t cycle, const Acknowledgement *ack);
-
-/* Reads that each had the port to themselves. */
+/* Reads that are over, and that each had the port to themselves. */
 void meter_add_lone_reads(Meter *meter, uint64_t reads, uint64_t bytes, uint64_t latency);
 
-uint32_t meter_read(Meter *meter, uint64_t cycle, uint32_t offset);
+/* What has been counted before `cycle`. */
+EpiemuFmlStats meter_totals(const Meter *meter, uint64_t cycle);
+
+uint32_t meter_read(const Meter *meter, uint64_t cycle, uint32_t offset);
 void meter_write(Meter *meter, uint64_t cycle, uint32_t offset, uint32_t value);
 
 #endif

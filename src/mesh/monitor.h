@@ -6,15 +6,8 @@
 
 #include "mesh/mesh.h"
 
-/* A router's inputs. */
-typedef enum Port {
-    PORT_NORTH = EPIEMU_NORTH,
-    PORT_EAST = EPIEMU_EAST,
-    PORT_SOUTH = EPIEMU_SOUTH,
-    PORT_WEST = EPIEMU_WEST,
-    PORT_CORE,
-} Port;
-
-void monitor_count(Mesh *mesh, unsigned node, Port port, uint64_t accesses, uint64_t wait_cycles);
+/* Counts a write or a read's answer in every router on its way. It waits in the last one. Call it
+ * only while mesh->state.monitors is not zero. */
+void monitor_write(Mesh *mesh, Place from, unsigned to, uint64_t wait_cycles);
 
 #endif

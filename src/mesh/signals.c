@@ -1,14 +1,13 @@
 #include "mesh/signals.h"
 
 #include "core/timers.h"
-#include "mesh/network.h"
-#include "util/numbers.h"
 
 enum {
     EDGE_WEST = 1 << 12,
     EDGE_EAST = 1 << 13,
     EDGE_NORTH = 1 << 14,
     EDGE_SOUTH = 1 << 15,
+    SIGNAL_CYCLES = 3,
     CHIP_SYNC = 0xf031c,
     CHIP_HALT = 0xf0320,
 };
@@ -30,7 +29,7 @@ static void join(Group *group, unsigned index)
  * in its turn, so none needs settling. */
 static void find_group(const Mesh *mesh, unsigned sender, Group *group)
 {
-    unsigned cols = mesh->layout->cols;
+    unsigned cols = mesh->map.layout.cols;
     memset(group->is_member, false, mesh->core_count);
     group->is_member[sender] = true;
     group->members[0] = sender;
@@ -45,7 +44,7 @@ static void find_group(const Mesh *mesh, unsigned sender, Group *group)
             join(group, index + 1);
         if (!(edges & EDGE_NORTH) && place.row > 0)
             join(group, index - cols);
-        if (!(edges & EDGE_SOUTH) && place.row + 1U < mesh->layout->rows)
+        if (!(edges & EDGE_SOUTH) && place.row + 1U < mesh->map.layout.rows)
             join(group, index + cols);
     }
 }
@@ -58,8 +57,8 @@ static void broadcast(Mesh *mesh, const Group *group, EventKind kind, EpiemuInte
     uint64_t start = max_u64(mesh_now(mesh), mesh->cores[group->members[0]].state.cycle);
     for (unsigned i = 0; i < group->count; i++) {
         unsigned index = group->members[i];
-        uint64_t delay = LEAVING_CYCLES + network_hops(from, mesh->nodes[index].place);
-        agenda_post(&mesh->agenda, ticks_of(start + delay), kind, index, interrupt);
+        uint64_t delay = SIGNAL_CYCLES + hops_between(from, mesh->nodes[index].place);
+        agenda_post_to_core(&mesh->agenda, start + delay, kind, index, interrupt);
     }
 }
 
@@ -98,9 +97,10 @@ void signals_receive_mbkpt(Mesh *mesh, unsigned index)
     }
 }
 
-/* The link's clock and power registers, and the chip's reset, are not modelled. */
-void signals_write_chip_register(Mesh *mesh, uint32_t offset)
+void signals_write_chip_register(Mesh *mesh, EpiemuOrigin origin, uint32_t offset)
 {
+    if (offset != CHIP_SYNC && offset != CHIP_HALT)
+        mesh_announce_unmodelled(mesh, origin, EPIEMU_UNMODELLED_CHIP_REGISTER);
     for (unsigned i = 0; i < mesh->core_count; i++) {
         if (offset == CHIP_SYNC)
             mesh_raise(mesh, i, EPIEMU_IRQ_SYNC);

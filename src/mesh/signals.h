@@ -13,7 +13,7 @@ void signals_send_mbkpt(Mesh *mesh, unsigned index);
 void signals_receive_mbkpt(Mesh *mesh, unsigned index);
 
 /* A write that CTRLMODE sends off the edge of the chip, where the eLink's registers are. */
-void signals_write_chip_register(Mesh *mesh, uint32_t offset);
+void signals_write_chip_register(Mesh *mesh, EpiemuOrigin origin, uint32_t offset);
 
 void signals_halt(Mesh *mesh, unsigned index);
 void signals_announce_halt(Mesh *mesh, const Core *core);

@@ -4,7 +4,7 @@ target_sources(epiemu PRIVATE
     check_hazards.c
     check_heap.c
     check_libc.c
-    check_stack.c
+    check_stack.c check_stale_read.c
     check_startup.c
     checker.c
     dma_transfer.c

@@ -35,29 +35,31 @@ static EpiemuCheck check_for(EpiemuEventKind kind)
     case EPIEMU_EVENT_LOOP_RULE: return EPIEMU_CHECK_HARDWARE_LOOP;
     case EPIEMU_EVENT_TESTSET_TARGET: return EPIEMU_CHECK_TESTSET;
     case EPIEMU_EVENT_MULTICAST_SENDER: return EPIEMU_CHECK_MULTICAST;
-    default: return EPIEMU_CHECK_STALE_READ;
+    default: return EPIEMU_CHECK_UNMODELLED;
     }
 }
 
-/* Compiled code reads back what it has just spilled, and the programmer cannot prevent that. */
-static const char *stale_read_cure(EpiemuBoard *board, unsigned core)
+static const char *unmodelled_feature(uint32_t feature)
 {
-    return is_in_dram(board, epiemu_register(board, core, EPIEMU_REG_SP))
-               ? "a stack in DRAM, as legacy.ldf gives, is open to this: link with fast.ldf"
-               : "keep a local copy, or read until the new value shows";
+    static const char *const names[EPIEMU_UNMODELLED_COUNT] = {
+        [EPIEMU_UNMODELLED_CHIP_REGISTER] =
+            "the registers for the eLink's clock and power, and for the chip's reset",
+        [EPIEMU_UNMODELLED_CONTROL_MODE] = "this control mode of CONFIG on a store",
+        [EPIEMU_UNMODELLED_DMA_CONTROL_MODE] = "the control mode of CONFIG on DMA",
+        [EPIEMU_UNMODELLED_DMA_THROTTLE] = "the throttle bits of a DMA channel",
+    };
+    return names[feature];
 }
 
 static void on_hazard(void *context, EpiemuBoard *board, const EpiemuEvent *event)
 {
+    (void)board;
     Check *check = context;
     EpiemuCheck kind = check_for(event->kind);
     unsigned core = event->origin.core;
     uint32_t pc = event->origin.pc;
-
-    /* With no fence instruction, reading until the new value shows is how to wait for a write. */
-    if (kind == EPIEMU_CHECK_STALE_READ && epiemu_core_rereads(board, core, event->address))
-        return;
-    if (!is_new_report(check, kind, core, pc))
+    /* A feature is reported once, wherever it is used. */
+    if (!is_new_report(check, kind, core, kind == EPIEMU_CHECK_UNMODELLED ? event->value : pc))
         return;
 
     EpiemuText address = address_text(check, core, event->address);
@@ -91,15 +93,15 @@ static void on_hazard(void *context, EpiemuBoard *board, const EpiemuEvent *even
                "a multicast from outside the chip's first row freezes real chips");
         break;
     default:
-        report(
-            check, kind, core, pc,
-            "a read of %s overtook this core's own write, so the chip may give the old value; %s",
-            address.text, stale_read_cure(board, core));
+        report(check, kind, core, pc, "epiemu ignores %s, so a board may behave differently",
+               unmodelled_feature(event->value));
         break;
     }
 }
 
 const CheckType hazard_check = {
-    .finds = EPIEMU_CHECKS_BASIC & ~EPIEMU_CHECK_BIT(EPIEMU_CHECK_SHARED_LIBC),
-    .observer = {.on_event = on_hazard, .events = EPIEMU_HAZARD_EVENTS},
+    .finds = EPIEMU_CHECKS_BASIC & ~EPIEMU_CHECK_BIT(EPIEMU_CHECK_SHARED_LIBC) &
+             ~EPIEMU_CHECK_BIT(EPIEMU_CHECK_STALE_READ),
+    .observer = {.on_event = on_hazard,
+                 .events = EPIEMU_HAZARD_EVENTS & ~EPIEMU_EVENT_BIT(EPIEMU_EVENT_READ_OVERTOOK)},
 };

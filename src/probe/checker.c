@@ -16,7 +16,8 @@ enum {
 };
 
 static const CheckType *const check_types[] = {
-    &hazard_check, &libc_check, &stack_check, &dma_check, &heap_check, &startup_check,
+    &hazard_check, &stale_read_check, &libc_check,    &stack_check,
+    &dma_check,    &heap_check,       &startup_check,
 };
 
 struct EpiemuChecker {
@@ -50,6 +51,7 @@ const char *epiemu_check_name(EpiemuCheck check)
         [EPIEMU_CHECK_DRAM_OVERLAP] = "dram-overlap",
         [EPIEMU_CHECK_STALE_READ] = "stale-read",
         [EPIEMU_CHECK_LOST_WRITE] = "lost-write",
+        [EPIEMU_CHECK_UNMODELLED] = "unmodelled",
     };
     return names[check];
 }
@@ -119,12 +121,17 @@ static int compare_sites(const void *a, const void *b)
     return memcmp(a, b, sizeof(Site));
 }
 
+bool is_old_report(const Check *check, EpiemuCheck kind, unsigned core, uint32_t pc)
+{
+    Site site = {check->programs->on_core[core], pc, kind};
+    return tfind(&site, &check->checker->reported_sites, compare_sites) != NULL;
+}
+
 bool is_new_report(Check *check, EpiemuCheck kind, unsigned core, uint32_t pc)
 {
     Program *program = check->programs->on_core[core];
     Site site = {program, pc, kind};
-    if (!(check->checker->wanted & EPIEMU_CHECK_BIT(kind)) ||
-        tfind(&site, &check->checker->reported_sites, compare_sites))
+    if (!(check->checker->wanted & EPIEMU_CHECK_BIT(kind)) || is_old_report(check, kind, core, pc))
         return false;
     if (program)
         program->is_kept = true;

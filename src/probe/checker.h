@@ -18,7 +18,8 @@ typedef struct CheckType {
     void (*unload)(Check *check, unsigned core); /* before each load, and at the end */
 } CheckType;
 
-extern const CheckType hazard_check, libc_check, stack_check, dma_check, heap_check, startup_check;
+extern const CheckType hazard_check, stale_read_check, libc_check, stack_check, dma_check,
+    heap_check, startup_check;
 
 /* A check at work: the context of its observer. */
 struct Check {
@@ -39,6 +40,9 @@ static inline void *state_on(const Check *check, unsigned core)
 /* Whether this kind is wanted and has not been reported at this site yet; from now on it has. Ask
  * before wording a report. */
 bool is_new_report(Check *check, EpiemuCheck kind, unsigned core, uint32_t pc);
+
+/* Whether it has been reported there. */
+bool is_old_report(const Check *check, EpiemuCheck kind, unsigned core, uint32_t pc);
 
 void report(Check *check, EpiemuCheck kind, unsigned core, uint32_t pc, const char *format, ...)
     __attribute__((format(printf, 5, 6)));

@@ -20,7 +20,7 @@ void drop_hooks(EpiemuBoard *board, Hooks *hooks)
 
 bool is_watchable(const EpiemuBoard *board, EpiemuRange range)
 {
-    Memory memory = locate(&epiemu_board_config(board)->layout, 0, range.address).memory;
+    Memory memory = locate_in(&epiemu_board_config(board)->layout, 0, range.address).memory;
     return range.size > 0 && (memory == MEMORY_SRAM || memory == MEMORY_DRAM) &&
            epiemu_is_mapped(board, range.address, range.size);
 }

@@ -84,7 +84,7 @@ EpiemuDebugInfo *program_debug_info(Program *program)
 
 bool is_in_dram(const EpiemuBoard *board, uint32_t address)
 {
-    return locate(&epiemu_board_config(board)->layout, 0, address).memory == MEMORY_DRAM;
+    return locate_in(&epiemu_board_config(board)->layout, 0, address).memory == MEMORY_DRAM;
 }
 
 uint32_t fetch_word(EpiemuBoard *board, unsigned core, uint32_t pc)

@@ -1,1 +1,1 @@
-target_sources(epiemu PRIVATE alloc.c crew.c error.c text.c)
+target_sources(epiemu PRIVATE alloc.c crew.c error.c queue.c text.c)

@@ -7,6 +7,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 static const char new_board[] = "parallella";
+static const char board_of_2016[] = "parallella-2016";
 static const char old_board[] = "parallella-2015";
 
 enum {
@@ -80,7 +81,7 @@ static double dma_from_dram(unsigned count)
 static Trial dma_with_reply(unsigned count)
 {
     return (Trial){
-        .board = old_board,
+        .board = board_of_2016,
         .jobs = {[0] = {"dma_with_reply", on_core(LAST_CORE, BANK2), BANK2, count},
                  [LAST_CORE] = {"reply_to_dma", on_core(0, 0)}},
     };
@@ -120,6 +121,7 @@ static void one_core(Table *table)
                      {64, 4130, PREDICTED},
                      {256, 13922, FITTED},
                      {0}});
+    table->heading = "`parallella-2016`: one core, n doublewords, cycles";
     slopes(table, "DMA across the chip", dma_across_chip,
            (Point[]){{1, 443, FITTED},
                      {64, 657, PREDICTED},
@@ -180,7 +182,7 @@ static void crossing_transfers(Table *table)
         {"2 to 7, 3 to 11", {[2] = 7, [3] = 11}, 2125},
         {"1 to 11, 2 to 7, 3 to 11", {[1] = 11, [2] = 7, [3] = 11}, 2647},
     };
-    table->heading = "`parallella-2015`: 4 KB from core 0 to 15, cycles";
+    table->heading = "`parallella-2016`: 4 KB from core 0 to 15, cycles";
     double shortest = dma_across_chip(1);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Trial trial = dma_with_reply(512);

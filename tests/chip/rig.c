@@ -15,15 +15,26 @@ EpiemuImage *open_guest(const char *name)
     return image;
 }
 
-Rig rig_new(const char *guest, EpiemuEngine engine, EpiemuSync sync)
+EpiemuConfig rig_config(EpiemuEngine engine, EpiemuSync sync)
 {
     EpiemuConfig config = epiemu_default_config();
     config.engine = epiemu_has_jit() ? engine : EPIEMU_ENGINE_INTERP;
     config.sync = sync;
-    EpiemuBoard *board = epiemu_board_new(&config, NULL);
+    return config;
+}
+
+Rig rig_with(const char *guest, const EpiemuConfig *config)
+{
+    EpiemuBoard *board = epiemu_board_new(config, NULL);
     assert_non_null(board);
     hurry(board, 0);
     return (Rig){board, epiemu_runtime_new(board, NULL, NULL), open_guest(guest), 0};
+}
+
+Rig rig_new(const char *guest, EpiemuEngine engine, EpiemuSync sync)
+{
+    EpiemuConfig config = rig_config(engine, sync);
+    return rig_with(guest, &config);
 }
 
 void rig_free(Rig *rig)

@@ -18,6 +18,8 @@ typedef struct Rig {
 EpiemuImage *open_guest(const char *name);
 
 /* The JIT translates at first sight; a host without it interprets. */
+EpiemuConfig rig_config(EpiemuEngine engine, EpiemuSync sync);
+Rig rig_with(const char *guest, const EpiemuConfig *config);
 Rig rig_new(const char *guest, EpiemuEngine engine, EpiemuSync sync);
 void rig_free(Rig *rig);
 

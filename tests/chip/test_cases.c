@@ -17,7 +17,9 @@ typedef struct Case {
 /* The second run finds the code translated. */
 static Rig run_twice(const Case *test, EpiemuEngine engine, EpiemuSync sync)
 {
-    Rig rig = rig_new(test->guest, engine, sync);
+    EpiemuConfig config = rig_config(engine, sync);
+    config.weak_order = strstr(test->function, "_in_weak_order_") != NULL;
+    Rig rig = rig_with(test->guest, &config);
     for (unsigned run = 0; run < 2; run++) {
         rig_load(&rig, test->function, test->cores, 0);
         rig_run(&rig, CYCLE_LIMIT);

@@ -37,7 +37,10 @@ static bool memories_differ(EpiemuBoard *a, EpiemuBoard *b, unsigned core, uint3
 static bool cores_differ(EpiemuBoard *a, EpiemuBoard *b, unsigned core)
 {
     EpiemuCoreStats stats[] = {epiemu_core_stats(a, core), epiemu_core_stats(b, core)};
-    if (memories_differ(a, b, core, EPIEMU_REG_R0, 0x710, "registers") ||
+    unsigned writers[] = {epiemu_core_status(a, core).last_writer,
+                          epiemu_core_status(b, core).last_writer};
+    if (differ(&writers[0], &writers[1], sizeof writers[0], "the last writer", core) ||
+        memories_differ(a, b, core, EPIEMU_REG_R0, 0x710, "registers") ||
         memories_differ(a, b, core, 0, EPIEMU_SRAM_SIZE, "SRAM") ||
         differ(&stats[0], &stats[1], sizeof stats[0], "statistics", core))
         return true;

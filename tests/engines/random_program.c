@@ -23,6 +23,7 @@ enum {
     DATA = 0x3400, /* the end of one bank and the start of the next */
     DATA_SIZE = 0x1800,
     FLAG = 0x5000,
+    BUFFERS = 0x6000,
     DRAM_CODE = 0x10000,
 
     EOR = 0,
@@ -193,12 +194,18 @@ static uint32_t neighbour(Writer *w)
     return (0x808 + core / 4 * 64 + core % 4) << 20;
 }
 
+static bool has_traffic(const Writer *w)
+{
+    return (w->features & WITH_NEIGHBOURS) && (w->features & WITH_TRAFFIC);
+}
+
 static uint32_t any_data_address(Writer *w)
 {
     uint32_t offset = DATA + 0x400 + 8 * below(w, below(w, 2) ? 8 : (DATA_SIZE - 0x800) / 8);
     if ((w->features & WITH_DRAM_DATA) && !below(w, 3))
         return RANDOM_DRAM_BASE + offset;
-    return (w->features & WITH_NEIGHBOURS) && !below(w, 6) ? neighbour(w) + offset : offset;
+    bool is_remote = (w->features & WITH_NEIGHBOURS) && !below(w, has_traffic(w) ? 2 : 6);
+    return is_remote ? neighbour(w) + offset : offset;
 }
 
 static void put_access(Writer *w)
@@ -240,20 +247,37 @@ static void store_constant(Writer *w, uint32_t address, uint32_t value)
     displaced(w, true, WORD, SCRATCH, POINTER, 0, false);
 }
 
+/* Mostly from one item to the next. */
+static uint32_t any_strides(Writer *w, unsigned size)
+{
+    uint32_t strides = 0;
+    for (unsigned side = 0; side < 2; side++)
+        strides |= (uint32_t)(uint16_t)((below(w, 4) ? 1 : below(w, 4) - 1) << size) << 16 * side;
+    return strides;
+}
+
+/* Few others use these bytes, so transfers here run for long. */
+static uint32_t any_dma_address(Writer *w)
+{
+    if (!has_traffic(w) || below(w, 2))
+        return below(w, 4) ? any_data_address(w) : neighbour(w) + DATA;
+    return (below(w, 2) ? neighbour(w) : 0) + BUFFERS + 0x400 * below(w, 4);
+}
+
 static void put_dma(Writer *w)
 {
     unsigned size = below(w, 4);
-    const uint32_t descriptor[] = {3 | size << 5 | below(w, 2) << 4 | below(w, 2) << 10,
-                                   0x10001 << size,
-                                   (1 + below(w, 2)) << 16 | (1 + below(w, below(w, 4) ? 60 : 250)),
-                                   0x10001 << size,
-                                   any_data_address(w),
-                                   below(w, 2) ? any_data_address(w) : neighbour(w) + DATA};
+    const uint32_t descriptor[] = {3 | size << 5 | !below(w, 3) << 4 | below(w, 2) << 10,
+                                   any_strides(w, size),
+                                   (1 + below(w, 2)) << 16 | (1 + below(w, below(w, 3) ? 60 : 250)),
+                                   any_strides(w, size),
+                                   any_dma_address(w),
+                                   any_dma_address(w)};
     for (unsigned i = 0; i < COUNT_OF(descriptor); i++)
         store_constant(w, RANDOM_DESCRIPTOR + 4 * i, descriptor[i]);
     uint32_t config = EPIEMU_REG_DMA0CONFIG + 0x20 * below(w, 2);
     set_special(w, config, RANDOM_DESCRIPTOR << 16 | 8);
-    if (below(w, 2)) {
+    if (below(w, has_traffic(w) ? 4 : 2)) {
         uint32_t wait = w->at;
         if (below(w, 2))
             displaced(w, true, WORD, 0, POINTER, 8, false);
@@ -302,8 +326,15 @@ static void put_spin(Writer *w)
 
 static void put_communication(Writer *w)
 {
-    switch (below(w, 6)) {
-    case 0: put_dma(w); break;
+    switch (below(w, has_traffic(w) ? 10 : 6)) {
+    case 0:
+    case 6:
+    case 7:
+    case 8: put_dma(w); break;
+    case 9:
+        constant(w, POINTER, any_dma_address(w) + 8 * below(w, 64));
+        put_access(w);
+        break;
     case 1: put_wait_for_flag(w); break;
     case 2: put16(w, 0x1b2); break;
     case 3: store_constant(w, neighbour(w) + EPIEMU_REG_ILATST, 1 << EPIEMU_IRQ_USER); break;
@@ -425,7 +456,7 @@ static void put_piece(Writer *w, unsigned depth) // NOLINT(misc-no-recursion): a
         put_call(w);
     else if (kind == 17)
         put_mode_change(w);
-    else if (kind == 18 && (w->features & WITH_NEIGHBOURS))
+    else if ((kind == 18 && (w->features & WITH_NEIGHBOURS)) || (kind > 34 && has_traffic(w)))
         put_communication(w);
     else if (kind == 19 && (w->features & WITH_SELF_MODIFICATION) && depth == 0)
         put_self_modification(w);
@@ -459,11 +490,12 @@ static void put_handler(Writer *w)
 static void put_start(Writer *w)
 {
     static const uint32_t events[] = {1, 2, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14};
+    unsigned event_count = COUNT_OF(events) - has_traffic(w); /* the last slows all DMA down */
     if (w->features & (WITH_TIMERS | WITH_NEIGHBOURS)) {
         set_special(w, EPIEMU_REG_MESHCONFIG, below(w, 16) << 8);
         set_special(w, EPIEMU_REG_CTIMER0, 500);
         set_special(w, EPIEMU_REG_CTIMER1, 300);
-        set_special(w, EPIEMU_REG_CONFIG, 0x10 | events[below(w, COUNT_OF(events))] << 8);
+        set_special(w, EPIEMU_REG_CONFIG, 0x10 | events[below(w, event_count)] << 8);
     }
     set_special(w, EPIEMU_REG_IMASK, below(w, 4) ? 1 << EPIEMU_IRQ_EXCEPTION : 0);
     set_special(w, EPIEMU_REG_IRET, w->base + RANDOM_LOOP);
@@ -489,6 +521,8 @@ static void put_image(Writer *w)
     put_sequence(w, 0, 3 + below(w, 40));
     branch(w, ALWAYS, RANDOM_LOOP);
     for (w->at = DATA; w->at < DATA + DATA_SIZE;)
+        put32(w, interesting_word(w));
+    for (w->at = BUFFERS; w->at < EPIEMU_SRAM_SIZE;)
         put32(w, interesting_word(w));
 }
 

@@ -13,7 +13,8 @@ enum {
     WITH_NEIGHBOURS = 1 << 4, /* remote accesses, DMA, waiting for flags, and idling */
     WITH_SELF_MODIFICATION = 1 << 5,
     WITH_OVERFLOW = 1 << 6, /* large numbers from the start */
-    WITH_ANY = (1 << 7) - 1,
+    WITH_TRAFFIC = 1 << 7,  /* neighbours far more often, and seldom an interrupt */
+    WITH_ANY = (1 << 8) - 1,
 };
 
 enum {

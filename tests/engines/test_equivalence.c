@@ -27,6 +27,7 @@ static uint64_t below(Trial *trial, uint64_t bound)
 static EpiemuBoard *loaded_board(const Trial *trial, EpiemuConfig config)
 {
     config.layout.rows = (trial->cores + 3) / 4;
+    config.weak_order = trial->seed % 5 == 0;
     config.seed = trial->seed % 4 == 0 ? trial->seed : 0;
     EpiemuBoard *board = epiemu_board_new(&config, NULL);
     assert_non_null(board);

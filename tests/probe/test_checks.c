@@ -33,7 +33,7 @@ static const Bug scenarios[] = {
     {"dma-receiver", "dma-buffer", "[dma-buffer] core 0,1", false},
     {"stale-read", "stale-read", "(sink on core 0,1)", true},
     {"stale-dram-read", "stale-read", "(far_word", true},
-    {"stale-stack-read", "stale-read", "a stack in DRAM", true},
+    {"unmodelled", "unmodelled", "ignores the throttle bits", true},
 };
 
 static void assert_names_line(const char *report, const char *source, const char *mark)
@@ -176,6 +176,19 @@ static void seeds_repeat_and_find_a_race(void **state)
     assert_in_range(__builtin_popcount(winners), 3, 8);
 }
 
+static void weak_order_reports_what_the_default_puts_right(void **state)
+{
+    (void)state;
+    assert_clean(run_scenario("--check", "heap-read", "buggy"));
+    assert_clean(run_scenario("--check", "stale-stack-read", "buggy"));
+
+    Outcome heap = run_scenario("--weak-order", "heap-read", "buggy");
+    assert_contains(heap.err, "overtook this core's own write, and gave the old value");
+    assert_int_equal(heap.status, 1);
+    assert_contains(run_scenario("--weak-order", "stale-stack-read", "buggy").err,
+                    "a stack in DRAM");
+}
+
 static void seeds_let_a_read_overtake_on_a_quiet_mesh(void **state)
 {
     (void)state;
@@ -208,6 +221,7 @@ int main(void)
         cmocka_unit_test(finds_a_write_lost_to_start_up),
         cmocka_unit_test(finds_the_hosts_write_lost_to_start_up),
         cmocka_unit_test(seeds_repeat_and_find_a_race),
+        cmocka_unit_test(weak_order_reports_what_the_default_puts_right),
         cmocka_unit_test(seeds_let_a_read_overtake_on_a_quiet_mesh),
     };
     return cmocka_run_group_tests(scenario_tests, NULL, NULL) +

@@ -105,7 +105,41 @@ static unsigned stale_reads(volatile uint32_t *word, unsigned rounds)
     return stale;
 }
 
-CHIP_CASE(a_read_can_pass_a_write_to_the_same_core)
+CHIP_CASE(a_read_waits_for_a_write_to_the_same_core)
+{
+    let_the_crowd_gather();
+    if (me == WRITER)
+        EXPECT(stale_reads(on_core(X, &data), ROUNDS), 0);
+    crowd_x();
+}
+
+CHIP_CASE(a_read_waits_for_a_write_to_dram)
+{
+    let_the_crowd_gather();
+    if (me == WRITER)
+        EXPECT(stale_reads(DRAM, 20), 0);
+    crowd(DRAM + 0x1000);
+}
+
+CASE(a_core_reads_back_a_run_of_stores_to_dram)
+{
+    for (uint32_t length = 1; length < 12; length++) {
+        for (uint32_t i = 0; i < length; i++)
+            DRAM[i] = length << 8 | i;
+        EXPECT(((volatile uint8_t *)&DRAM[length - 1])[1], length);
+    }
+}
+
+CASE(a_store_by_global_address_is_there_for_the_next_local_load)
+{
+    uint32_t seen;
+    __asm__ volatile("str %1, [%2]\n ldr %0, [%3]"
+                     : "=&r"(seen)
+                     : "r"(77), "r"(on_core(me, &data)), "r"(&data));
+    EXPECT(seen, 77);
+}
+
+CHIP_CASE(in_weak_order_a_read_can_pass_a_write_to_the_same_core)
 {
     let_the_crowd_gather();
     if (me == WRITER)
@@ -113,7 +147,7 @@ CHIP_CASE(a_read_can_pass_a_write_to_the_same_core)
     crowd_x();
 }
 
-CHIP_CASE(a_read_can_pass_a_write_to_dram)
+CHIP_CASE(in_weak_order_a_read_can_pass_a_write_to_dram)
 {
     let_the_crowd_gather();
     if (me == WRITER)
@@ -140,7 +174,7 @@ CHIP_CASE(writes_to_two_cores_can_pass_each_other)
 }
 
 /* The read of Y has come back, and the write to X is still on its way. */
-CHIP_CASE(a_read_of_another_core_can_pass_a_write)
+CHIP_CASE(in_weak_order_a_read_of_another_core_can_pass_a_write)
 {
     let_the_crowd_gather();
     unsigned early = 0;

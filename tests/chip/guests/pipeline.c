@@ -152,7 +152,7 @@ CASE(code_in_dram_costs_a_read_a_line)
 /* ---- Banks ---- */
 
 #define LOAD_LOOP                                                                                  \
-    "mov r21, 20\n 1: .rept 10\n ldrd r16, [r20]\n ldrd r18, [r20]\n .endr\n"                      \
+    "mov r21, 80\n 1: .rept 10\n ldrd r16, [r20]\n ldrd r18, [r20]\n .endr\n"                      \
     "sub r21, r21, 1\n bne 1b"
 
 /* Core 1 streams into bank 2 of core 0, at about an item in two cycles, and outranks it there. */
@@ -168,7 +168,7 @@ CHIP_CASE(incoming_writes_take_their_bank_from_the_core)
             delay(100);
             uint32_t cycles = CYCLES_IN(0, in_bank2 ? BANK2 : BANK3, LOAD_LOOP);
             if (in_bank2)
-                EXPECT_BETWEEN(cycles, alone + alone / 3, 2 * alone);
+                EXPECT_BETWEEN(cycles, alone + alone / 4, 2 * alone);
             else
                 EXPECT(cycles, alone);
         }
@@ -184,11 +184,11 @@ static uint32_t items_moved_during_loads(volatile uint32_t *loaded, uint32_t *cy
     return 1024 - left;
 }
 
-/* The loop leaves its bank free for 100 of its 500 cycles, and the count runs a train ahead. */
+/* The loop leaves its bank free for 400 of its 2000 cycles. The first 128 items go unhindered. */
 CASE(dma_gives_way_to_its_core_at_a_bank)
 {
     uint32_t apart, together;
-    EXPECT_BETWEEN(items_moved_during_loads(BANK3, &apart), 220, 290);
-    EXPECT_BETWEEN(items_moved_during_loads(BANK2, &together), 70, 160);
+    EXPECT_BETWEEN(items_moved_during_loads(BANK3, &apart), 900, 1000);
+    EXPECT_BETWEEN(items_moved_during_loads(BANK2, &together), 300, 460);
     EXPECT(together, apart);
 }

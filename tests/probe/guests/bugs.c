@@ -3,6 +3,7 @@
 #include <e_lib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define NOINLINE __attribute__((noipa))
@@ -298,6 +299,30 @@ NOINLINE static void quiet_dram_read(void)
     write_and_read(&far_word);
 }
 
+/* With a run of stores before it, the last one is still on its way. */
+NOINLINE static void heap_read(void)
+{
+    enum {
+        COUNT = 16
+    };
+    volatile int *words = malloc(COUNT * sizeof *words);
+    for (int i = 0; i < COUNT; i++)
+        words[i] = i + 1;
+    sink = words[COUNT - 1];
+    if (sink != COUNT)
+        exit(1);
+}
+
+NOINLINE static void unmodelled(void)
+{
+    for (int round = 0; round < 2; round++) {
+        describe(0, far_buffer, buffer);
+        unsigned start = (unsigned)&descriptor << 16 | E_DMA_STARTUP | (is_buggy ? 0x410 : 0);
+        __asm__ volatile("movts dma0config, %0" : : "r"(start) : "memory"); /* BUG unmodelled */
+        e_dma_wait(E_DMA_0);
+    }
+}
+
 static const struct {
     const char *name;
     void (*run)(void);
@@ -325,6 +350,8 @@ static const struct {
     {"stale-stack-read", stale_stack_read, false},
     {"quiet-read", quiet_read, false},
     {"quiet-dram-read", quiet_dram_read, false},
+    {"heap-read", heap_read, false},
+    {"unmodelled", unmodelled, false},
 };
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
-/* Loads and stores in the core's SRAM, and reads of DRAM while the core has the mesh to itself. */
-#include "jit/emitter.h"
+/* Loads, stores and fetches. Those in the core's plain SRAM, and reads of DRAM while the core has
+ * the mesh to itself, are done in line; the others by a call to reach.h. */
+#include "jit/x86/emitter.h"
 
 #include "util/numbers.h"
 
@@ -46,7 +47,7 @@ static Reach reach_through(const Emitter *e, unsigned base)
         bool is_fixed = insn->rm == REG_ZERO;
         int64_t offset = moved + (insn->post_modify ? 0 : insn->imm);
         if (uses_base && (is_fixed || insn->post_modify) && offset % insn->size == 0 &&
-            (i == e->index || (!step->read_dram && !step->left_core)))
+            (i == e->index || !calls_out(step)))
             reach = (Reach){reach.low < offset ? reach.low : offset,
                             reach.high > offset + insn->size ? reach.high : offset + insn->size,
                             max_u64(reach.alignment, insn->size)};
@@ -65,7 +66,7 @@ static void check_base(Emitter *e, unsigned base, Gpr reg)
     Reach reach = reach_through(e, base);
     int64_t room = EPIEMU_SRAM_SIZE - (reach.high - reach.low);
     unsigned shift = (unsigned)__builtin_ctz(reach.alignment);
-    Label leave = exit_before_step(e, EXIT_SLOW);
+    Label leave = exit_before_step(e, EXIT_STRAYED);
     Operand checked = r32(reg);
     if (room < 0) {
         x86_jump(&e->as, ALWAYS, leave);
@@ -127,7 +128,7 @@ static Address local_address(Emitter *e, const Instruction *insn)
     if (insn->rm != REG_ZERO && !insn->post_modify) {
         emit_sum(e, insn, RAX);
         if (!is_safe)
-            jump_unless_plain_sram(e, insn->size, exit_before_step(e, EXIT_SLOW));
+            jump_unless_plain_sram(e, insn->size, exit_before_step(e, EXIT_STRAYED));
         return (Address){RAX, 0};
     }
     Gpr base = read_into_gpr(e, insn->rn, RAX);
@@ -136,21 +137,50 @@ static Address local_address(Emitter *e, const Instruction *insn)
     return (Address){base, insn->post_modify ? 0 : insn->imm};
 }
 
-static void check_guards(Emitter *e, const Step *step, Address address)
+/* Returns whether there are any to look at. If so, the zero flag tells that none is set. */
+static bool test_guards(Emitter *e, const Step *step, Address address)
 {
     unsigned size = step->insn.size;
-    Operand guards = in_core(size, offsetof(Core, guards), address);
+    unsigned guards = load_guards(step->context.mode);
     if (step->insn.op == OP_STORE) {
-        EMIT(CMP, guards, imm(0));
-    } else if (step->context.mode & MODE_WATCH_LOADS) {
-        uint64_t watched = UINT64_MAX / 0xff * GUARD_WATCH_READS >> (64 - 8 * size);
-        if (size == 8)
-            EMIT(MOV, r64(RCX), imm((int64_t)watched));
-        EMIT(TEST, guards, size == 8 ? r64(RCX) : imm((int64_t)watched));
-    } else {
-        return;
+        EMIT(CMP, in_core(size, offsetof(Core, guards), address), imm(0));
+        return true;
     }
-    x86_jump(&e->as, IF_NOT_EQUAL, exit_before_step(e, EXIT_SLOW));
+    if (!guards)
+        return false;
+    size = (guards & GUARD_WATCH_READS) ? size : 1; /* the others cover whole doublewords */
+    unsigned unused_bits = 64 - 8 * size;
+    Operand mask = imm((int64_t)(EVERY_BYTE * guards << unused_bits) >> unused_bits);
+    if (size == 8)
+        EMIT(MOV, r64(RCX), mask);
+    EMIT(TEST, in_core(size, offsetof(Core, guards), address), size == 8 ? r64(RCX) : mask);
+    return true;
+}
+
+/* The budget serves as the stamp, so it must not be far from the clock. */
+static void prepare_stamp(Emitter *e)
+{
+    int32_t *bias = &e->tracking.bias;
+    if (!e->region->communicates || (*bias <= 0 && *bias > -STAMP_ERROR))
+        return;
+    EMIT(SUB, BUDGET, imm(*bias + STAMP_ERROR - 1));
+    *bias = 1 - STAMP_ERROR;
+}
+
+static void stamp(Emitter *e, const Instruction *insn, Address address)
+{
+    if (!e->region->communicates)
+        return;
+    size_t stamps = insn->op == OP_STORE ? offsetof(Core, written_at) : offsetof(Core, read_at);
+    if (insn->size < 4 && address.reg != NO_GPR) {
+        EMIT(LEA, ECX, memory(8, address.reg, address.offset));
+        EMIT(AND, ECX, imm(-4));
+        address = (Address){RCX, 0};
+    } else if (address.reg == NO_GPR) {
+        address.offset &= -4;
+    }
+    for (unsigned word = 0; word < insn->size; word += 4)
+        EMIT(MOV, in_core(4, stamps + word, address), sized(BUDGET, 4));
 }
 
 /* Only the budget is charged; what that cannot otherwise explain is put down to conflicts. */
@@ -174,77 +204,114 @@ static void charge_fetch_conflict(Emitter *e, Step *step, Address address)
     emit_profile_add(e, &step->conflicts);
 }
 
-/* Takes the cycles in RCX from the budget, or leaves if too few would remain. */
-static void spend_or_leave(Emitter *e, Label leave)
+/* ---- Beyond plain SRAM ---- */
+
+/* Jumps unless the budget can spare the cycles in RCX, which then has what would remain. */
+static void jump_unless_affordable(Emitter *e, Label to)
 {
     EMIT(NEG, r64(RCX));
     EMIT(ADD, r64(RCX), BUDGET);
     EMIT(CMP, r64(RCX), imm(e->safe_budget));
-    x86_jump(&e->as, IF_LESS, leave);
-    EMIT(MOV, BUDGET, r64(RCX));
+    x86_jump(&e->as, IF_LESS, to);
 }
 
-static void profile_solo_read(Emitter *e, const Step *step)
+static void profile_lone_read(Emitter *e, const Step *step)
 {
     if (e->region->profiles) {
-        EMIT(MOV, r64(RCX), CORE_FIELD(solo.latency));
-        emit_profile_add(e, &step->solo_stalls);
+        EMIT(MOV, r64(RCX), CORE_FIELD(alone.latency));
+        emit_profile_add(e, &step->lone_stalls);
     }
 }
 
 /* Leaves if loads come from a copy of DRAM that is out of date at the offset in RAX. */
-static void check_solo_source(Emitter *e, unsigned size, Label leave)
+static void check_copy_of_dram(Emitter *e, unsigned size, Label leave)
 {
     Label agrees = x86_new_label(&e->as);
-    EMIT(MOV, r64(RCX), CORE_FIELD(solo.source));
-    EMIT(CMP, r64(RCX), CORE_FIELD(solo.dram));
+    EMIT(MOV, r64(RCX), CORE_FIELD(alone.loads));
+    EMIT(CMP, r64(RCX), CORE_FIELD(dram));
     x86_jump(&e->as, IF_EQUAL, agrees);
     EMIT(MOV, sized(ECX, size), indexed(size, RCX, RAX, 0));
-    EMIT(ADD, r64(RAX), CORE_FIELD(solo.dram));
+    EMIT(ADD, r64(RAX), CORE_FIELD(dram));
     EMIT(CMP, sized(ECX, size), memory(size, RAX, 0));
     x86_jump(&e->as, IF_NOT_EQUAL, leave);
-    EMIT(SUB, r64(RAX), CORE_FIELD(solo.dram));
+    EMIT(SUB, r64(RAX), CORE_FIELD(dram));
     x86_bind(&e->as, agrees);
 }
 
-/* For a load that has been seen to read DRAM. RAX then leads to the data, as if in SRAM. */
-static Address local_or_dram_address(Emitter *e, Step *step)
+/* Turns the pointer in RAX into an address, as if the bytes were in SRAM. */
+static void go_on_with_bytes(Emitter *e, Label found)
+{
+    EMIT(SUB, r64(RAX), r64(CORE_POINTER));
+    EMIT(SUB, r64(RAX), imm(offsetof(Core, sram)));
+    x86_jump(&e->as, ALWAYS, found);
+}
+
+/* Goes to `found` if the address in EAX is in DRAM, and the eLink is ready. Else falls through. */
+static void try_lone_load(Emitter *e, const Step *step, Label found, Label leave)
+{
+    const EpiemuLayout *layout = &e->core->map->layout;
+    unsigned shift = (unsigned)__builtin_ctz(step->insn.size);
+    Label otherwise = x86_new_label(&e->as);
+    EMIT(SUB, EAX, imm32(layout->dram_base));
+    EMIT(RORX, ECX, EAX, imm(shift));
+    EMIT(CMP, ECX, imm(layout->dram_size >> shift));
+    x86_jump(&e->as, IF_ABOVE_OR_EQUAL, otherwise);
+    EMIT(MOV, r64(RCX), CORE_FIELD(alone.ready_price));
+    jump_unless_affordable(e, otherwise);
+    check_copy_of_dram(e, step->insn.size, leave);
+    EMIT(SUB, BUDGET, CORE_FIELD(alone.ready_price));
+    profile_lone_read(e, step);
+    EMIT(INC, CORE_FIELD(alone.load_count));
+    EMIT(ADD, CORE_FIELD(alone.load_bytes), imm(step->insn.size));
+    EMIT(ADD, r64(RAX), CORE_FIELD(alone.loads));
+    go_on_with_bytes(e, found);
+    x86_bind(&e->as, otherwise);
+    EMIT(ADD, EAX, imm32(layout->dram_base));
+}
+
+/* The address is in EAX. */
+static void call_out(Emitter *e, const Step *step, Label routine, Label refused)
+{
+    EMIT(MOV, r64(RCX), imm((intptr_t)step));
+    EMIT(SUB, BUDGET, imm(e->tracking.bias));
+    x86_call(&e->as, routine);
+    EMIT(ADD, BUDGET, imm(e->tracking.bias));
+    EMIT(TEST, r64(RAX), r64(RAX));
+    x86_jump(&e->as, IF_EQUAL, refused);
+}
+
+/* For an access that has been seen beyond plain SRAM. RAX then leads to the data. */
+static Address any_address(Emitter *e, Step *step)
 {
     const Instruction *insn = &step->insn;
-    const EpiemuLayout *layout = e->core->layout;
-    unsigned shift = (unsigned)__builtin_ctz(insn->size);
     Address address = {RAX, 0};
     if (insn->post_modify)
         emit_move(e, EAX, read_int(e, insn->rn));
     else
         emit_sum(e, insn, RAX);
-    Label leave = exit_before_step(e, EXIT_SLOW);
-    Label remote = x86_new_label(&e->as);
+    Label refused = exit_before_step(e, EXIT_REFUSED);
+    Label elsewhere = x86_new_label(&e->as);
     Label found = x86_new_label(&e->as);
-    jump_unless_plain_sram(e, insn->size, remote);
-    check_guards(e, step, address);
+    jump_unless_plain_sram(e, insn->size, elsewhere);
+    if (test_guards(e, step, address))
+        x86_jump(&e->as, IF_NOT_EQUAL, elsewhere);
+    stamp(e, insn, address);
     charge_fetch_conflict(e, step, address);
     x86_bind(&e->as, found);
 
     e->as.section = SECTION_COLD;
-    x86_bind(&e->as, remote);
-    EMIT(SUB, EAX, imm32(layout->dram_base));
-    EMIT(RORX, ECX, EAX, imm(shift));
-    EMIT(CMP, ECX, imm(layout->dram_size >> shift));
-    x86_jump(&e->as, IF_ABOVE_OR_EQUAL, leave);
-    check_solo_source(e, insn->size, leave);
-    EMIT(MOV, r64(RCX), CORE_FIELD(solo.latency));
-    spend_or_leave(e, leave);
-    profile_solo_read(e, step);
-    EMIT(INC, CORE_FIELD(solo.loads));
-    EMIT(ADD, CORE_FIELD(solo.load_bytes), imm(insn->size));
-    EMIT(ADD, r64(RAX), CORE_FIELD(solo.source));
-    EMIT(SUB, r64(RAX), r64(CORE_POINTER));
-    EMIT(SUB, r64(RAX), imm(offsetof(Core, sram)));
-    x86_jump(&e->as, ALWAYS, found);
+    x86_bind(&e->as, elsewhere);
+    if (step->read_dram && !e->region->communicates)
+        try_lone_load(e, step, found, refused);
+    if (e->fetches_left) /* the clock is ahead, by the lines that have been paid for */
+        x86_jump(&e->as, ALWAYS, refused);
+    call_out(e, step, e->reach, refused);
+    go_on_with_bytes(e, found);
     e->as.section = SECTION_HOT;
     return address;
 }
+
+/* ---- Moving the data ---- */
 
 /* Uses RCX at most. */
 static void update_base(Emitter *e, const Instruction *insn)
@@ -307,11 +374,14 @@ void emit_access(Emitter *e, Step *step)
 {
     const Instruction *insn = &step->insn;
     Address address;
-    if (insn->op == OP_LOAD && step->read_dram) {
-        address = local_or_dram_address(e, step);
+    prepare_stamp(e);
+    if (calls_out(step)) {
+        address = any_address(e, step);
     } else {
         address = local_address(e, insn);
-        check_guards(e, step, address);
+        if (test_guards(e, step, address))
+            x86_jump(&e->as, IF_NOT_EQUAL, exit_before_step(e, EXIT_STRAYED));
+        stamp(e, insn, address);
         charge_fetch_conflict(e, step, address);
     }
 
@@ -329,30 +399,50 @@ void emit_access(Emitter *e, Step *step)
         update_base(e, insn);
 }
 
-void emit_fetches(Emitter *e)
+/* ---- Fetches ---- */
+
+/* Leaves unless DRAM, which RAX points to, still has the line that was translated. */
+static void check_line(Emitter *e, const Step *fetch, Label leave)
 {
-    const Block *block = e->block;
-    Label leave = exit_before_step(e, EXIT_SLOW);
-    EMIT(MOV, r64(RAX), CORE_FIELD(solo.dram));
-    EMIT(TEST, r64(RAX), r64(RAX));
-    x86_jump(&e->as, IF_EQUAL, leave);
-    for (size_t i = 0; i < block->steps.count; i++) {
-        const Step *step = block->steps.items[i];
-        if (step->action != ACTION_FETCH)
-            continue;
-        uint32_t offset = step_fetch_address(step) - e->core->layout->dram_base;
-        EMIT(MOV, r64(RCX), imm((int64_t)step->edges->to->context.line));
-        EMIT(CMP, memory(8, RAX, offset), r64(RCX));
-        x86_jump(&e->as, IF_NOT_EQUAL, leave);
-    }
-    EMIT(IMUL, r64(RCX), CORE_FIELD(solo.latency), imm(block->fetches));
-    spend_or_leave(e, leave);
-    EMIT(ADD, CORE_FIELD(solo.fetches), imm(block->fetches));
-    e->fetches_left = block->fetches;
+    uint32_t offset = step_fetch_address(fetch) - e->core->map->layout.dram_base;
+    EMIT(MOV, r64(RCX), imm((int64_t)fetch->edges->to->context.line));
+    EMIT(CMP, memory(8, RAX, offset), r64(RCX));
+    x86_jump(&e->as, IF_NOT_EQUAL, leave);
 }
 
-void emit_fetch_made(Emitter *e, const Step *step)
+/* Checks and pays for the block's next lines at once, as far as the eLink stays ready. */
+static void pay_for_lines(Emitter *e, Label leave)
 {
+    unsigned lines = 0;
+    for (size_t i = e->index; i < e->block->steps.count; i++) {
+        const Step *step = e->block->steps.items[i];
+        if (step->is_shared)
+            break;
+        if (step->action == ACTION_FETCH) {
+            check_line(e, step, leave);
+            lines++;
+        }
+    }
+    EMIT(IMUL, r64(RCX), CORE_FIELD(alone.ready_price), imm(lines));
+    jump_unless_affordable(e, leave);
+    EMIT(MOV, BUDGET, r64(RCX));
+    EMIT(ADD, CORE_FIELD(alone.fetch_count), imm(lines));
+    e->fetches_left = lines;
+}
+
+void emit_fetch(Emitter *e, Step *step)
+{
+    if (calls_out(step)) {
+        EMIT(MOV, r64(RAX), CORE_FIELD(dram));
+        check_line(e, step, exit_before_step(e, EXIT_SLOW));
+        EMIT(MOV, EAX, imm32(step_fetch_address(step)));
+        call_out(e, step, e->reach_line, exit_before_step(e, EXIT_REFUSED));
+        return;
+    }
+    if (!e->fetches_left) {
+        EMIT(MOV, r64(RAX), CORE_FIELD(dram));
+        pay_for_lines(e, exit_before_step(e, EXIT_STRAYED));
+    }
     e->fetches_left--;
-    profile_solo_read(e, step);
+    profile_lone_read(e, step);
 }

@@ -3,7 +3,7 @@
  * A block is emitted once for each way in which the flags and floats arrive, up to a few times, so
  * that a hot edge needs no code to convert between them. Costs are added up at translation time,
  * and reach the budget and the counters only on edges that join a path already laid. */
-#include "jit/emitter.h"
+#include "jit/x86/emitter.h"
 
 #include "util/numbers.h"
 
@@ -182,7 +182,7 @@ static void end_with_computed_jump(Layout *layout, const Step *step)
 static void emit_step(Emitter *e, Step *step)
 {
     if (step->action == ACTION_FETCH)
-        emit_fetch_made(e, step);
+        emit_fetch(e, step);
     else if (step->insn.unit == UNIT_MEMORY)
         emit_access(e, step);
     else if (is_float_step(step))
@@ -202,8 +202,6 @@ static void emit_block(Layout *layout, Block *block)
     e->flags_held_at = e->as.flag_writes - 1;
     for (unsigned reg = 0; reg < REGISTER_COUNT; reg++)
         e->bounds[reg] = UNBOUNDED;
-    if (block->fetches)
-        emit_fetches(e);
 
     for (; e->index < block->steps.count; e->index++) {
         Step *step = current_step(e);
@@ -284,6 +282,8 @@ static void conform(Emitter *e, const Tracking *wanted, bool checks_budget)
         EMIT(VPADDD, COUNTS, COUNTS, x86_constant(&e->as, &owed, sizeof owed));
     if (checks_budget || e->tracking.bias != wanted->bias)
         EMIT(SUB, BUDGET, imm(e->tracking.bias - wanted->bias));
+    if (checks_budget && e->region->communicates)
+        EMIT(CMP, BUDGET, CORE_FIELD(limit));
     e->tracking.pending = wanted->pending;
     e->tracking.bias = wanted->bias;
 }
@@ -451,6 +451,7 @@ bool region_emit(Region *region, const Core *core)
     e->epilogue = x86_new_label(&e->as);
     emit_prologue(e);
     emit_epilogue(e);
+    emit_calls(e);
     Label *labels = allocate(region->blocks.count, sizeof(Label));
     for (size_t i = 0; i < region->blocks.count; i++) {
         Block *block = region->blocks.items[i];

@@ -1,6 +1,6 @@
 /* Guest registers and flags, as host registers hold them. */
 #include "core/flags.h"
-#include "jit/emitter.h"
+#include "jit/x86/emitter.h"
 
 Operand stored_register(unsigned reg)
 {

@@ -1,4 +1,4 @@
-#include "jit/x86.h"
+#include "jit/x86/assembler.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -141,6 +141,12 @@ void x86_jump(Assembler *as, HostCondition condition, Label target)
     refer_to(as, target, false);
 }
 
+void x86_call(Assembler *as, Label target)
+{
+    append(as, (uint8_t[5]){0xe8}, 5);
+    refer_to(as, target, false);
+}
+
 void x86_move_if(Assembler *as, HostCondition condition, Operand to, Operand from)
 {
     static const ZydisMnemonic mnemonics[] = {
@@ -248,11 +254,11 @@ bool x86_install(const Assembler *as, Code *code)
         apply_fixup(as, *code, &as->fixups.items[i]);
     if (mprotect(code->start, code->size, PROT_READ | PROT_EXEC) == 0)
         return true;
-    x86_uninstall(*code);
+    host_free_code(*code);
     return false;
 }
 
-void x86_uninstall(Code code)
+void host_free_code(Code code)
 {
     munmap(code.start, code.size);
 }

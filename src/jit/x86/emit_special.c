@@ -2,7 +2,7 @@
  * hardware loops, and in interrupt handlers. */
 #include "core/flags.h"
 #include "core/registers.h"
-#include "jit/emitter.h"
+#include "jit/x86/emitter.h"
 
 static Operand special_register(int32_t address)
 {

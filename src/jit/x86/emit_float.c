@@ -1,6 +1,6 @@
 /* Floating point. The host gives the chip's result whenever that is an ordinary number or an exact
  * zero, and then no sticky flag changes. Every other result is left to the interpreter. */
-#include "jit/emitter.h"
+#include "jit/x86/emitter.h"
 
 #define RESULT xmm(0)
 

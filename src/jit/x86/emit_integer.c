@@ -1,5 +1,5 @@
 /* Moves, the integer ALU, and the FPU's integer mode. */
-#include "jit/emitter.h"
+#include "jit/x86/emitter.h"
 
 static Bounds second_bounds(const Emitter *e, const Instruction *insn)
 {

@@ -1,17 +1,23 @@
 /* The state of a translation under way, shared by the emit_*.c files. */
-#ifndef EPIEMU_JIT_EMITTER_H
-#define EPIEMU_JIT_EMITTER_H
+#ifndef EPIEMU_JIT_X86_EMITTER_H
+#define EPIEMU_JIT_X86_EMITTER_H
 
 #include "jit/bounds.h"
 #include "jit/region.h"
+#include "jit/x86/assembler.h"
 
 #define CORE_POINTER RBX
-#define BUDGET r64(R15) /* cycles left before the deadline, plus Tracking.bias */
+#define BUDGET r64(R15) /* Frame.budget, plus Tracking.bias */
 #define COUNTS ymm(15)
 #define EAX r32(RAX) /* these two, and XMM0 to XMM2, are scratch */
 #define ECX r32(RCX)
 
 #define CORE_FIELD(field) memory(sizeof((Core *)0)->field, CORE_POINTER, offsetof(Core, field))
+
+enum {
+    MXCSR_NEAREST = 0x1fc0, /* no traps; denormals read as zero */
+    MXCSR_TRUNCATE = 0x7fc0
+};
 
 typedef struct Emitter {
     Assembler as;
@@ -19,6 +25,7 @@ typedef struct Emitter {
     const Homes *homes;
     const Core *core;
     Label epilogue;
+    Label reach, reach_line; /* see emit_calls() */
 
     const Block *block;
     size_t index; /* of the step in hand */
@@ -110,8 +117,10 @@ void emit_special(Emitter *e, const Instruction *insn);
 void emit_float(Emitter *e, const Step *step);
 void emit_access(Emitter *e, Step *step);
 
-/* Checks and pays for all the lines that the block fetches from DRAM. */
-void emit_fetches(Emitter *e);
-void emit_fetch_made(Emitter *e, const Step *step);
+void emit_fetch(Emitter *e, Step *step);
+
+/* Emits the two routines by which steps call reach.h. They take the address in EAX and the step in
+ * RCX, with no bias on the budget. They charge the stall, and return the bytes in RAX. */
+void emit_calls(Emitter *e);
 
 #endif

@@ -1,7 +1,8 @@
 /* An x86-64 assembler on Zydis's encoder, with labels and three sections. */
-#ifndef EPIEMU_JIT_X86_H
-#define EPIEMU_JIT_X86_H
+#ifndef EPIEMU_JIT_X86_ASSEMBLER_H
+#define EPIEMU_JIT_X86_ASSEMBLER_H
 
+#include "jit/host.h"
 #include "util/alloc.h"
 
 #include <Zydis/Zydis.h>
@@ -29,7 +30,7 @@ typedef enum __attribute__((packed)) Gpr {
     R13,
     R14,
     R15,
-    NO_GPR,
+    NO_GPR = NO_HOME,
 } Gpr;
 
 typedef enum __attribute__((packed)) OperandKind {
@@ -170,6 +171,7 @@ void x86_encode(Assembler *as, ZydisMnemonic mnemonic, size_t count, const Opera
                (Operand[]){__VA_ARGS__})
 
 void x86_jump(Assembler *as, HostCondition condition, Label target);
+void x86_call(Assembler *as, Label target);
 void x86_move_if(Assembler *as, HostCondition condition, Operand to, Operand from);
 
 Label x86_new_label(Assembler *as);
@@ -185,15 +187,9 @@ void x86_align(Assembler *as, unsigned alignment);
 Operand x86_constant(Assembler *as, const void *data, unsigned size);
 Label x86_address_table(Assembler *as, const Label *labels, size_t count);
 
-typedef struct Code {
-    uint8_t *start;
-    size_t size;
-} Code;
-
 /* Copies the sections to pages of their own, which are then executable and no longer writable.
  * False if the host refuses that. */
 bool x86_install(const Assembler *as, Code *code);
-void x86_uninstall(Code code);
 
 const uint8_t *x86_address_of(const Assembler *as, Code code, Label label);
 

@@ -1,0 +1,47 @@
+/* Taking a core back in time.
+ *
+ * What a core does follows from a checkpoint, the answers to its transactions, and its *inputs*:
+ * what was written to it meanwhile. So a checkpoint can last for many runs, and any point since is
+ * reached by restoring it and running again. Any other change to the core ends its history. */
+#ifndef EPIEMU_CORE_HISTORY_H
+#define EPIEMU_CORE_HISTORY_H
+
+#include "core/core.h"
+
+/* Takes a checkpoint of a core that has not guessed. */
+void history_begin(Core *core);
+
+/* Call before a range of SRAM changes. */
+void history_save_pages(Core *core, uint32_t offset, size_t size);
+
+bool history_sram_is_unchanged(const Core *core);
+
+/* Puts the core back at the checkpoint. */
+void history_restore(Core *core);
+
+/* Notes an input of at most 8 bytes. */
+static inline void history_add_item(Core *core, uint64_t cycle, uint32_t address, unsigned size,
+                                    uint64_t value)
+{
+    if (core->history.is_valid)
+        *ARRAY_ADD(core->history.inputs) = (Input){cycle, value, address, size};
+}
+
+/* Notes that a range of SRAM has just become what it is. */
+void history_add_range(Core *core, uint64_t cycle, uint32_t offset, uint32_t size);
+
+/* Whether replaying it would take long, or keeping it much memory. */
+static inline bool history_is_long(const History *history)
+{
+    enum {
+        MANY_INPUTS = 1024,
+        MANY_BYTES = 2 * EPIEMU_SRAM_SIZE
+    };
+    return history->inputs.count > MANY_INPUTS || history->bytes.count > MANY_BYTES;
+}
+
+/* Leaves a core with exactly the instructions done that start before `cycle`, and at least its
+ * first `transactions` made. That ends its history. */
+void history_go_back(Core *core, uint64_t cycle, unsigned transactions);
+
+#endif

@@ -1,0 +1,80 @@
+/* A core's outbox: its transactions, in the order in which it made them.
+ *
+ * By the model's definition a core waits after each one until the mesh has answered. As a short cut
+ * it may go on at once, as if the access took no time and a read gave what memory holds now. The
+ * mesh answers later, in time order. A stall then only adds to the core's *lag*, by which its own
+ * clock is behind the chip's; a wrong guess takes the core back to that read. */
+#ifndef EPIEMU_CORE_OUTBOX_H
+#define EPIEMU_CORE_OUTBOX_H
+
+#include "core/timers.h"
+
+static inline bool outbox_is_empty(const Outbox *outbox)
+{
+    return outbox->answered == outbox->count;
+}
+
+/* The first that the mesh has not answered. */
+static inline Transaction *outbox_next(Outbox *outbox)
+{
+    return &outbox->items[outbox->answered];
+}
+
+/* Whether the core has gone on past a transaction that the mesh has not answered. */
+static inline bool has_guessed(const Core *core)
+{
+    return core->outbox.count - core->outbox.answered > (core->state.wait != WAIT_NONE);
+}
+
+static inline void outbox_clear(Outbox *outbox)
+{
+    outbox->answered = outbox->count = 0;
+}
+
+/* Drops the answered ones, of a core that has not guessed. */
+static inline void outbox_keep_next(Outbox *outbox)
+{
+    outbox->count -= outbox->answered;
+    if (outbox->count)
+        outbox->items[0] = *outbox_next(outbox);
+    outbox->answered = 0;
+}
+
+/* From here on the core's clock is in doubt, and no access is safe. There must be room. */
+static inline Transaction *outbox_add(Core *core)
+{
+    Outbox *outbox = &core->outbox;
+    if (outbox_is_empty(outbox)) {
+        bool has_timers = core->state.config & CONFIG_TIMERS;
+        outbox->deadline = has_timers ? timers_deadline(&core->state) : NEVER;
+        core->safe_until = 0;
+    }
+    return &outbox->items[outbox->count++];
+}
+
+static inline EpiemuStall stall_of(Access access)
+{
+    return access == ACCESS_STORE   ? EPIEMU_STALL_REMOTE_STORE
+           : access == ACCESS_FETCH ? EPIEMU_STALL_REMOTE_FETCH
+                                    : EPIEMU_STALL_REMOTE_LOAD;
+}
+
+/* The next transaction was guessed right, and the core goes on from it at the chip's `cycle`. */
+static inline void outbox_confirm(Outbox *outbox, uint64_t cycle)
+{
+    Transaction *transaction = outbox_next(outbox);
+    uint64_t lag = cycle - transaction->cycle;
+    outbox->lag_stalls[stall_of(transaction->access) - EPIEMU_STALL_REMOTE_LOAD] +=
+        lag - outbox->lag;
+    outbox->lag = lag;
+    outbox->resumed_at = transaction->cycle;
+    transaction->cycle = cycle;
+    outbox->answered++;
+}
+
+static inline uint16_t *doubt_at(Outbox *outbox, uint32_t pc)
+{
+    return &outbox->doubt[(pc / 2 ^ pc / 128) % DOUBT_SLOTS];
+}
+
+#endif

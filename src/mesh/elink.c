@@ -1,0 +1,367 @@
+#include "mesh/elink.h"
+
+#include "mesh/device.h"
+#include "mesh/dma.h"
+#include "mesh/memory.h"
+#include "mesh/monitor.h"
+#include "mesh/route.h"
+
+enum {
+    QUEUED_PACKETS = 3, /* whole ones; a burst's items take less room */
+    NO_BURST = 1,
+    RESTART_CYCLES = 7,  /* until a core that was held up sends again */
+    READS_A_PACKET = 10, /* so many others under way hold a read up for a packet's time */
+    PASSING_READ_TURNS =
+        4,              /* that a router gives in a row to those behind it, if there are several */
+    OWN_READ_TURNS = 3, /* and then to its own node */
+};
+
+static unsigned hops_to_elink(const Mesh *mesh, const Node *node)
+{
+    return mesh->map.layout.cols - node->place.col;
+}
+
+/* ---- Waiting ---- */
+
+/* When the queue has room for another write. */
+static uint64_t room_at(const Mesh *mesh)
+{
+    Tick queue = QUEUED_PACKETS * mesh->timing.packet;
+    return cycle_of(max_u64(mesh->state.gates[WAY_WRITE].free_at, queue) - queue);
+}
+
+static unsigned next_row(const Gate *gate)
+{
+    uint64_t later = gate->rows & (~UINT64_C(1) << gate->last_row);
+    return (unsigned)__builtin_ctzll(later ? later : gate->rows);
+}
+
+static void update_agenda(Mesh *mesh)
+{
+    const Gate *gates = mesh->state.gates;
+    uint64_t due = min_u64(gates[WAY_WRITE].due, gates[WAY_READ].due);
+    if (QUEUE_COUNT(mesh->answers))
+        due = min_u64(due, QUEUE_FIRST(mesh->answers).cycle);
+    mesh->agenda.next_elink = moment_of(due, RANK_ELINK);
+}
+
+static uint64_t opens_at(const Mesh *mesh, Way way)
+{
+    const MeshState *state = &mesh->state;
+    const Gate *gate = &state->gates[way];
+    if (way == WAY_WRITE)
+        return room_at(mesh);
+    return max_u64(gate->free_at, state->row_free_at[next_row(gate)]) / TICKS_PER_CYCLE;
+}
+
+static void plan_gate(Mesh *mesh, Way way, uint64_t earliest)
+{
+    Gate *gate = &mesh->state.gates[way];
+    gate->due = gate->rows ? max_u64(earliest, opens_at(mesh, way)) : NEVER;
+}
+
+static void mark_waiting(Mesh *mesh, Way way, Node *node, EpiemuAgent agent, bool waits)
+{
+    Gate *gate = &mesh->state.gates[way];
+    uint64_t *cols = &gate->cols[node->place.row];
+    node->waiting[way] = (node->waiting[way] & ~(1U << agent)) | (unsigned)waits << agent;
+    *cols = (*cols & ~(UINT64_C(1) << node->place.col)) | (uint64_t)(node->waiting[way] != 0)
+                                                              << node->place.col;
+    gate->rows = (gate->rows & ~(UINT64_C(1) << node->place.row)) | (uint64_t)(*cols != 0)
+                                                                        << node->place.row;
+}
+
+static void set_waiting(Mesh *mesh, Way way, EpiemuOrigin origin, bool waits, uint64_t delay)
+{
+    const Gate *gate = &mesh->state.gates[way];
+    bool was_open = gate->rows;
+    mark_waiting(mesh, way, &mesh->nodes[origin.core], origin.agent, waits);
+    if (was_open != (gate->rows != 0)) {
+        plan_gate(mesh, way, mesh_now(mesh) + delay);
+        update_agenda(mesh);
+    }
+}
+
+void elink_set_waiting(Mesh *mesh, Way way, EpiemuOrigin origin, bool waits)
+{
+    set_waiting(mesh, way, origin, waits, 1);
+}
+
+void elink_reset(Mesh *mesh)
+{
+    MeshState *state = &mesh->state;
+    for (Way way = 0; way < WAYS; way++) {
+        state->gates[way] = (Gate){.due = NEVER, .last_row = MESH_SIDE - 1};
+        for (unsigned i = 0; i < mesh->core_count; i++)
+            mesh->nodes[i].waiting[way] = mesh->nodes[i].turns[way] = 0;
+    }
+    memset(state->row_free_at, 0, sizeof state->row_free_at);
+    state->burst_next = NO_BURST;
+    state->last_answer = 0;
+    mesh->answers.first = mesh->answers.end;
+    update_agenda(mesh);
+}
+
+/* The rows take turns. In a row, each router shares its link between its own node and those behind
+ * it, so the eastern column gets most. */
+static unsigned choose_node(Mesh *mesh, Way way)
+{
+    Gate *gate = &mesh->state.gates[way];
+    gate->last_row = next_row(gate);
+    uint64_t behind = gate->cols[gate->last_row];
+    for (;;) {
+        unsigned col = 63 - __builtin_clzll(behind);
+        unsigned index = gate->last_row * mesh->map.layout.cols + col;
+        behind ^= UINT64_C(1) << col;
+        if (!behind)
+            return index;
+        bool has_several = behind & (behind - 1);
+        unsigned own = way == WAY_READ ? OWN_READ_TURNS : 1;
+        unsigned passing = way == WAY_READ && has_several ? PASSING_READ_TURNS : 1;
+        uint8_t *turns = &mesh->nodes[index].turns[way];
+        if (++*turns > passing) {
+            *turns = *turns < passing + own ? *turns : 0;
+            return index;
+        }
+    }
+}
+
+/* ---- Writes ---- */
+
+/* A doubleword that follows on from the last, with no gap, needs no header. */
+static void time_write(Mesh *mesh, unsigned sender, Location at, unsigned size, unsigned fillers,
+                       uint64_t cycle, uint64_t since)
+{
+    MeshState *state = &mesh->state;
+    Tick *free_at = &state->gates[WAY_WRITE].free_at;
+    Node *node = &mesh->nodes[sender];
+    bool is_doubleword = size == 8 && at.memory == MEMORY_DRAM;
+    bool continues = is_doubleword && ticks_of(cycle) <= *free_at && at.offset == state->burst_next;
+    Tick duration = (1 + fillers) * (continues ? mesh->timing.burst : mesh->timing.packet);
+    *free_at = max_u64(*free_at, ticks_of(cycle)) + duration;
+    state->burst_next = is_doubleword ? at.offset + 8 : NO_BURST;
+
+    route_count_to_elink(mesh, EPIEMU_XMESH, sender, 1 + fillers);
+    node->elink_time += duration;
+    node[hops_to_elink(mesh, node) - 1].waited[EPIEMU_XMESH][EPIEMU_EAST] +=
+        ticks_of(cycle - since);
+    uint64_t last_cycle = cycle_of(*free_at) - 1;
+    if (device_of(at.memory)->is_metered)
+        meter_request(&mesh->meter, &mesh->meter.writes, cycle,
+                      (Acknowledge){last_cycle, (uint32_t)(last_cycle - since), size});
+}
+
+void elink_write(Mesh *mesh, const Write *write, unsigned fillers, uint64_t since)
+{
+    time_write(mesh, write->core, write->at, write->size, fillers, mesh_now(mesh), since);
+    device_of(write->at.memory)->write(mesh, write);
+}
+
+static bool takes_write_at_once(const Mesh *mesh, uint64_t cycle)
+{
+    return !mesh->state.gates[WAY_WRITE].rows && room_at(mesh) <= cycle;
+}
+
+void elink_store(Mesh *mesh, const Write *write, uint64_t delay)
+{
+    Node *node = &mesh->nodes[write->core];
+    if (!delay && takes_write_at_once(mesh, mesh_now(mesh))) {
+        elink_write(mesh, write, 0, mesh_now(mesh));
+        return;
+    }
+    node->leaving = *write;
+    node->leaving_since = mesh_now(mesh);
+    set_waiting(mesh, WAY_WRITE, origin_of(write), true, max_u64(1, delay));
+}
+
+static void take_store(Mesh *mesh, unsigned index)
+{
+    Node *node = &mesh->nodes[index];
+    mark_waiting(mesh, WAY_WRITE, node, EPIEMU_AGENT_CORE, false);
+    if (node->held_until == NEVER) {
+        node->held_until = mesh_now(mesh) + RESTART_CYCLES;
+        mesh_release(mesh, &mesh->cores[index]);
+    }
+    elink_write(mesh, &node->leaving, 0, node->leaving_since);
+}
+
+/* ---- Reads ---- */
+
+/* Read requests take turns with writes on the wires, so one passes the writes that are queued.
+ * Returns when the request has gone out. */
+static Tick send_request(Mesh *mesh, Tick earliest)
+{
+    MeshState *state = &mesh->state;
+    Gate *writes = &state->gates[WAY_WRITE];
+    Tick start = max_u64(earliest, state->gates[WAY_READ].free_at);
+    if (writes->free_at > earliest) {
+        start += min_u64(writes->free_at - earliest, mesh->timing.packet);
+        writes->free_at += mesh->timing.packet;
+    }
+    state->gates[WAY_READ].free_at = start + mesh->timing.packet;
+    state->burst_next = NO_BURST;
+    return start;
+}
+
+/* Returns when the answer to a request that went out at `start` is back at the chip. */
+static uint64_t time_answer(Mesh *mesh, Memory memory, unsigned size, Tick start, uint64_t cycle,
+                            uint64_t since)
+{
+    uint64_t answer = max_u64(cycle_of(start) + mesh->timing.read_latency, mesh->state.last_answer);
+    mesh->state.last_answer = answer;
+    if (device_of(memory)->is_metered)
+        meter_request(&mesh->meter, &mesh->meter.reads, cycle,
+                      (Acknowledge){answer, (uint32_t)(answer - since), size});
+    return answer;
+}
+
+static uint64_t cycles_on_chip(const Mesh *mesh, unsigned core)
+{
+    return MESH_LOAD_CYCLES +
+           2 * hops_to_elink(mesh, &mesh->nodes[core]) * HOP_TICKS / TICKS_PER_CYCLE;
+}
+
+static void count_reads(Mesh *mesh, unsigned core, uint64_t reads)
+{
+    route_count_to_elink(mesh, EPIEMU_RMESH, core, reads);
+    route_count_from_elink(mesh, core, reads);
+}
+
+static void monitor_answer(Mesh *mesh, unsigned core)
+{
+    if (mesh->state.monitors)
+        monitor_write(mesh, (Place){mesh->nodes[core].place.row, mesh->map.layout.cols}, core, 0);
+}
+
+uint64_t elink_read(Mesh *mesh, unsigned core, Memory memory, unsigned size, uint64_t cycle)
+{
+    Tick crowding = meter_pending(&mesh->meter.reads, cycle) * mesh->timing.packet / READS_A_PACKET;
+    Tick start = send_request(mesh, ticks_of(cycle));
+    uint64_t answer = time_answer(mesh, memory, size, start + crowding, cycle, cycle);
+    count_reads(mesh, core, 1);
+    monitor_answer(mesh, core);
+    return answer + cycles_on_chip(mesh, core);
+}
+
+void elink_read_for_dma(Mesh *mesh, Location source, Write answer, unsigned fillers, uint64_t since)
+{
+    Tick *row_free_at = &mesh->state.row_free_at[mesh->nodes[answer.core].place.row];
+    Tick start = send_request(mesh, max_u64(ticks_of(mesh_now(mesh)), *row_free_at));
+    uint64_t back = time_answer(mesh, source.memory, answer.size, start, mesh_now(mesh), since);
+    *row_free_at = start + mesh->timing.read_interval;
+    for (unsigned i = 0; i < fillers; i++) {
+        send_request(mesh, ticks_of(mesh_now(mesh)));
+        *row_free_at += mesh->timing.read_interval;
+    }
+    route_count_to_elink(mesh, EPIEMU_RMESH, answer.core, 1 + fillers);
+    answer.data = memory_read(mesh, origin_of(&answer), source, answer.size);
+    *QUEUE_ADD(mesh->answers) = (Answer){back + MESH_LOAD_CYCLES, answer};
+}
+
+/* What goes from one device to another does not enter the chip. */
+static void deliver_answer(Mesh *mesh)
+{
+    Write write = QUEUE_TAKE(mesh->answers).write;
+    if (is_off_chip(write.at)) {
+        elink_write(mesh, &write, 0, mesh_now(mesh));
+    } else {
+        route_count_from_elink(mesh, write.at.core, 1);
+        monitor_answer(mesh, write.at.core);
+        memory_write(mesh, &write);
+    }
+    dma_delivered(mesh, origin_of(&write));
+}
+
+/* ---- Acting ---- */
+
+/* In a node the core comes first, and then channel 0. A channel's read does not pass its store. */
+static void open_gate(Mesh *mesh, Way way)
+{
+    if (opens_at(mesh, way) <= mesh_now(mesh)) { /* or else the other way has taken the wires */
+        unsigned index = choose_node(mesh, way);
+        const Node *node = &mesh->nodes[index];
+        if (elink_holds_store(node))
+            take_store(mesh, index);
+        else
+            dma_cross_elink(mesh, index, __builtin_ctz(node->waiting[way]) - EPIEMU_AGENT_DMA0);
+    }
+    plan_gate(mesh, way, mesh_now(mesh) + 1);
+}
+
+void elink_act(Mesh *mesh)
+{
+    const Gate *gates = mesh->state.gates;
+    uint64_t now = mesh_now(mesh);
+    if (QUEUE_COUNT(mesh->answers) && QUEUE_FIRST(mesh->answers).cycle <= now)
+        deliver_answer(mesh);
+    else
+        open_gate(mesh, gates[WAY_WRITE].due <= now ? WAY_WRITE : WAY_READ);
+    if (!gates[WAY_WRITE].rows)
+        plan_gate(mesh, WAY_WRITE, now);
+    update_agenda(mesh);
+}
+
+uint64_t elink_quiet_at(const Mesh *mesh)
+{
+    return cycle_of(mesh->state.gates[WAY_WRITE].free_at);
+}
+
+/* ---- A core alone ---- */
+
+static bool is_idle(const Mesh *mesh, uint64_t cycle)
+{
+    const MeshState *state = &mesh->state;
+    return state->last_answer < cycle && mesh->meter.strobe_until <= cycle &&
+           max_u64(state->gates[WAY_WRITE].free_at, state->gates[WAY_READ].free_at) <=
+               ticks_of(cycle);
+}
+
+static uint64_t serve_alone(void *context, Core *core, Access access, uint32_t offset,
+                            unsigned size, uint64_t cycle)
+{
+    Mesh *mesh = context;
+    Node *node = &mesh->nodes[core->index];
+    Alone *alone = &core->alone;
+    if (access != ACCESS_STORE) {
+        uint64_t done = elink_read(mesh, core->index, MEMORY_DRAM, size, cycle);
+        alone->ready_price = is_idle(mesh, done) ? alone->latency : UNAFFORDABLE;
+        return done;
+    }
+    if (mesh->listener.watches_dram || mesh->jitters || mesh_wants(mesh, EPIEMU_EVENT_MESH_WRITE) ||
+        !takes_write_at_once(mesh, cycle))
+        return 0;
+    time_write(mesh, core->index, (Location){MEMORY_DRAM, 0, offset}, size, 0, cycle, cycle);
+    mesh->dram_written[offset / DRAM_PAGE] = true;
+    alone->ready_price = UNAFFORDABLE;
+    uint64_t done = max_u64(cycle, node->next_store);
+    node->next_store = done + STORE_INTERVAL;
+    return done;
+}
+
+void elink_begin_alone(Mesh *mesh, Core *core)
+{
+    const Listener *listener = &mesh->listener;
+    if (mesh->agenda.next_elink != NO_MOMENT || mesh->state.monitors ||
+        listener->watches_dram_reads || mesh_wants(mesh, EPIEMU_EVENT_MESH_READ))
+        return;
+    int64_t latency = (int64_t)(mesh->timing.read_latency + cycles_on_chip(mesh, core->index));
+    core->alone = (Alone){
+        .latency = latency,
+        .ready_price = is_idle(mesh, core->state.cycle) ? latency : UNAFFORDABLE,
+        .loads = listener->dram_copy ? listener->dram_copy : mesh->dram,
+        .serve = serve_alone,
+        .mesh = mesh,
+    };
+}
+
+void elink_end_alone(Mesh *mesh, Core *core)
+{
+    const Alone *alone = &core->alone;
+    uint64_t reads = alone->load_count + alone->fetch_count;
+    if (reads) {
+        meter_add_lone_reads(&mesh->meter, reads, alone->load_bytes + 8 * alone->fetch_count,
+                             mesh->timing.read_latency);
+        count_reads(mesh, core->index, reads);
+    }
+    core->alone = (Alone){.ready_price = UNAFFORDABLE};
+}

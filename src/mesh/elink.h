@@ -1,0 +1,47 @@
+/* The eLink: the one way off the chip.
+ *
+ * Its wires carry one packet at a time, from a short queue. A write takes effect when it enters
+ * that queue, and a read takes its data then, so devices see them in one order. Those that find the
+ * queue full wait in their nodes, and the routers let them through in turn. */
+#ifndef EPIEMU_MESH_ELINK_H
+#define EPIEMU_MESH_ELINK_H
+
+#include "mesh/mesh.h"
+
+/* Drops all that waits or is under way. */
+void elink_reset(Mesh *mesh);
+
+/* A node has room for one store of its core. Once that has gone, a core whose node is held until
+ * NEVER is given another turn. */
+static inline bool elink_holds_store(const Node *node)
+{
+    return node->waiting[WAY_WRITE] & 1U << EPIEMU_AGENT_CORE;
+}
+
+/* A core's store, which reaches the eLink after `delay` cycles. Its node has room. */
+void elink_store(Mesh *mesh, const Write *write, uint64_t delay);
+
+/* Times a core's read that leaves at `cycle`, and returns when the core goes on. */
+uint64_t elink_read(Mesh *mesh, unsigned core, Memory memory, unsigned size, uint64_t cycle);
+
+/* A DMA channel begins or ceases to wait. When its turn comes, dma_cross_elink() is called. */
+void elink_set_waiting(Mesh *mesh, Way way, EpiemuOrigin origin, bool waits);
+
+/* Sends a DMA channel's write, that has waited since `since`, after some fillers. */
+void elink_write(Mesh *mesh, const Write *write, unsigned fillers, uint64_t since);
+
+/* The same for its read of `source`. `answer` is for the data. */
+void elink_read_for_dma(Mesh *mesh, Location source, Write answer, unsigned fillers,
+                        uint64_t since);
+
+/* Does what is due at agenda.next_elink. */
+void elink_act(Mesh *mesh);
+
+/* When the wires have carried all that they have taken. */
+uint64_t elink_quiet_at(const Mesh *mesh);
+
+/* Lets a core use DRAM without taking turns, while nothing else happens on the chip. */
+void elink_begin_alone(Mesh *mesh, Core *core);
+void elink_end_alone(Mesh *mesh, Core *core);
+
+#endif

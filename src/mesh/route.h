@@ -1,0 +1,89 @@
+/* The links between routers: what they have carried, and how DMA streams share them.
+ * (Epiphany Architecture Reference, section 5.)
+ *
+ * A packet goes east or west first, so its route has two straight *legs*. Counting packets by leg
+ * takes the same time however far they go; a link's figures are summed when someone asks.
+ *
+ * Single loads and stores are too sparse to fill a link. Streams can: each adds its load to the
+ * links and ports on its way, and all on an overloaded one slow down in proportion. */
+#ifndef EPIEMU_MESH_ROUTE_H
+#define EPIEMU_MESH_ROUTE_H
+
+#include "mesh/mesh.h"
+
+static inline unsigned node_at(const Mesh *mesh, Place place)
+{
+    return place.row * mesh->map.layout.cols + place.col;
+}
+
+/* One for each column, the eLink's included, and then one for each row. */
+static inline size_t legs_of_a_node(const Mesh *mesh)
+{
+    return (size_t)mesh->map.layout.cols + 1 + mesh->map.layout.rows;
+}
+
+static inline size_t route_leg_count(const Mesh *mesh)
+{
+    return mesh->core_count * legs_of_a_node(mesh) * EPIEMU_NETWORK_COUNT;
+}
+
+static inline uint64_t *route_leg(const Mesh *mesh, EpiemuNetwork network, unsigned node,
+                                  unsigned leg)
+{
+    return &mesh->legs[(node * legs_of_a_node(mesh) + leg) * EPIEMU_NETWORK_COUNT + network];
+}
+
+/* Counts packets from one core to another. */
+static inline void route_count(Mesh *mesh, EpiemuNetwork network, unsigned from, unsigned to,
+                               uint64_t packets)
+{
+    Place end = mesh->nodes[to].place;
+    unsigned corner = from - mesh->nodes[from].place.col + end.col;
+    *route_leg(mesh, network, from, end.col) += packets;
+    *route_leg(mesh, network, corner, mesh->map.layout.cols + 1 + end.row) += packets;
+}
+
+static inline void route_count_to_elink(Mesh *mesh, EpiemuNetwork network, unsigned from,
+                                        uint64_t packets)
+{
+    *route_leg(mesh, network, from, mesh->map.layout.cols) += packets;
+}
+
+static inline void route_count_from_elink(Mesh *mesh, unsigned to, uint64_t packets)
+{
+    unsigned col = mesh->nodes[to].place.col;
+    *route_leg(mesh, EPIEMU_CMESH, to - col + mesh->map.layout.cols - 1, col) += packets;
+}
+
+/* The way out of the router `at` for a packet to another one. */
+static inline EpiemuDirection route_direction(Place at, Place to)
+{
+    if (at.col != to.col)
+        return at.col < to.col ? EPIEMU_EAST : EPIEMU_WEST;
+    return at.row < to.row ? EPIEMU_SOUTH : EPIEMU_NORTH;
+}
+
+static inline Place route_next(Place at, EpiemuDirection direction)
+{
+    return (Place){at.row + (direction == EPIEMU_SOUTH) - (direction == EPIEMU_NORTH),
+                   at.col + (direction == EPIEMU_EAST) - (direction == EPIEMU_WEST)};
+}
+
+/* Books time that packets have queued for, to the first link on their way. */
+void route_add_wait(Mesh *mesh, EpiemuNetwork network, unsigned from, unsigned to, Tick wait);
+
+EpiemuLinkStats route_link_stats(const Mesh *mesh, unsigned node, EpiemuNetwork network,
+                                 EpiemuDirection direction);
+
+/* ---- Streams ---- */
+
+void route_add_stream(Mesh *mesh, const Stream *stream);
+void route_remove_stream(Mesh *mesh, const Stream *stream);
+
+/* The time between a stream's items, beside the streams that there are now. */
+Tick route_stream_period(Mesh *mesh, const Stream *stream);
+
+/* How long the streams on its way hold up a single packet. */
+Tick route_delay(const Mesh *mesh, EpiemuNetwork network, unsigned from, unsigned to);
+
+#endif
