@@ -5,7 +5,7 @@ unsigned char in[N][N] SECTION("shared_dram"), out[N][N] SECTION("shared_dram");
 int main(void)
 {
     join();
-    u32 s = me + 1, sum = 0;
+    uint32_t s = me + 1, sum = 0;
     for (int y = me * 32; y < me * 32 + 32; y++)
         for (int x = 0; x < N; x++)
             in[y][x] = next(&s);
@@ -14,7 +14,7 @@ int main(void)
     for (int pass = 0; pass < ROUNDS; pass++)
         for (int y = 1 + me; y < N - 1; y += 16)
             for (int x = 1; x < N - 1; x++) {
-                u32 v =
+                uint32_t v =
                     (in[y - 1][x] + in[y + 1][x] + in[y][x - 1] + in[y][x + 1] + (in[y][x] << 2)) >>
                     3;
                 ((volatile unsigned char *)out[y])[x] = v;

@@ -6,7 +6,7 @@ float a[2][B][B] SECTION(".data_bank1") ALIGN(8), b[2][B][B] SECTION(".data_bank
 int main(void)
 {
     join();
-    u32 s = me + 9, sum = 0;
+    uint32_t s = me + 9, sum = 0;
     for (int i = 0; i < B; i++)
         for (int j = 0; j < B; j++)
             a[0][i][j] = next(&s) & 3, b[0][i][j] = next(&s) & 1;
@@ -35,6 +35,6 @@ int main(void)
     }
     for (int i = 0; i < B; i++)
         for (int j = 0; j < B; j++)
-            sum += (u32)c[i][j];
+            sum += (uint32_t)c[i][j];
     return finish(sum);
 }

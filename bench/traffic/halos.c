@@ -14,7 +14,7 @@ int main(void)
     float(*south)[N + 2][N + 2] = ON((row + 1) % SIDE * SIDE + col, &grids[0]);
     float(*west)[N + 2][N + 2] = ON(row * SIDE + (col + SIDE - 1) % SIDE, &grids[0]);
     float(*east)[N + 2][N + 2] = ON(row * SIDE + (col + 1) % SIDE, &grids[0]);
-    u32 seed = me + 3;
+    uint32_t seed = me + 3;
     for (int y = 1; y <= N; y++)
         for (int x = 1; x <= N; x++)
             grids[0][y][x] = (float)(int)(1 + (next(&seed) & 255));

@@ -4,8 +4,8 @@
 int main(void)
 {
     join();
-    u32 seed = me + 1;
-    u32 sum = 0;
+    uint32_t seed = me + 1;
+    uint32_t sum = 0;
     char line[64];
     for (int i = 0; i < ROUNDS; i++) {
         int length = snprintf(line, sizeof line, "core %u, line %d: %08x", me, i, next(&seed));

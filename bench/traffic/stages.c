@@ -1,13 +1,13 @@
 /* A 16-stage pipeline: blocks are stored into the next core, with a flag each way. */
 #include "team.h"
-volatile u32 inbox[2][64], filled, freed;
+volatile uint32_t inbox[2][64], filled, freed;
 int main(void)
 {
     join();
-    u32 s = 1, sum = 0;
-    volatile u32(*out)[64] = ON((me + 1) & 15, &inbox[0]);
-    volatile u32 *tell = ON((me + 1) & 15, &filled), *ack = ON((me + 15) & 15, &freed);
-    for (u32 n = 0; n < ROUNDS; n++) {
+    uint32_t s = 1, sum = 0;
+    volatile uint32_t(*out)[64] = ON((me + 1) & 15, &inbox[0]);
+    volatile uint32_t *tell = ON((me + 1) & 15, &filled), *ack = ON((me + 15) & 15, &freed);
+    for (uint32_t n = 0; n < ROUNDS; n++) {
         if (me)
             while (filled <= n)
                 continue;
@@ -15,7 +15,7 @@ int main(void)
             while (n >= freed + 2)
                 continue;
         for (int i = 0; i < 64; i++) {
-            u32 v = me ? inbox[n & 1][i] : next(&s);
+            uint32_t v = me ? inbox[n & 1][i] : next(&s);
             for (int k = 0; k < 6; k++)
                 v = (v << 5 | v >> 27) + (v ^ me);
             if (me < 15)

@@ -2,14 +2,16 @@
 #include <e_lib.h>
 #include <stdio.h>
 #include <string.h>
-typedef unsigned u32;
+#ifndef ROUNDS
+#define ROUNDS 1
+#endif
 #ifndef SIDE
 #define SIDE 4
 #endif
 #define CORES (SIDE * SIDE)
 static volatile e_barrier_t bar[CORES];
 static volatile e_barrier_t *bar_targets[CORES];
-static volatile u32 sums[CORES];
+static volatile uint32_t sums[CORES];
 static unsigned me;
 #define ON(n, p) ((__typeof__(p))e_get_global_address((n) / SIDE, (n) % SIDE, (void *)(p)))
 static void meet(void)
@@ -24,7 +26,7 @@ static void join(void)
     e_wait(E_CTIMER_0, 20000);
     meet();
 }
-static int finish(u32 sum)
+static int finish(uint32_t sum)
 {
     *ON(0, &sums[me]) = sum;
     meet();
@@ -35,15 +37,15 @@ static int finish(u32 sum)
     printf("%08x\n", sum);
     return 0;
 }
-static inline u32 next(u32 *s)
+static inline uint32_t next(uint32_t *s)
 {
     *s ^= *s << 13;
     *s ^= *s >> 17;
     return *s ^= *s << 5;
 }
-static inline u32 bits(float f)
+static inline uint32_t bits(float f)
 {
-    u32 u;
+    uint32_t u;
     memcpy(&u, &f, 4);
     return u;
 }

@@ -4,13 +4,13 @@
 #define TILE 512
 #define TILES 8
 
-u32 picture[CORES][TILES][TILE] SECTION("shared_dram") ALIGN(8);
-u32 tile[TILE] SECTION(".data_bank1") ALIGN(8);
+uint32_t picture[CORES][TILES][TILE] SECTION("shared_dram") ALIGN(8);
+uint32_t tile[TILE] SECTION(".data_bank1") ALIGN(8);
 
 int main(void)
 {
     join();
-    u32 sum = 0;
+    uint32_t sum = 0;
     for (int round = 0; round < ROUNDS; round++) {
         for (int t = 0; t < TILES; t++) {
             e_dma_copy(tile, picture[me][t], sizeof tile);

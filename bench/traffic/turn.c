@@ -1,10 +1,10 @@
 /* An FFT's corner turn: every core sends a block to every other by DMA. */
 #include "team.h"
-u32 mine[16][64] SECTION(".data_bank1") ALIGN(8), got[16][64] SECTION(".data_bank2") ALIGN(8);
+uint32_t mine[16][64] SECTION(".data_bank1") ALIGN(8), got[16][64] SECTION(".data_bank2") ALIGN(8);
 int main(void)
 {
     join();
-    u32 s = me + 7, sum = 0;
+    uint32_t s = me + 7, sum = 0;
     for (int k = 0; k < 16; k++)
         for (int i = 0; i < 64; i++)
             mine[k][i] = next(&s);

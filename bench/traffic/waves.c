@@ -6,7 +6,7 @@
 int main(void)
 {
     join();
-    u32 sum = 0;
+    uint32_t sum = 0;
     for (int i = 0; i < ROUNDS; i++) {
         float x = (float)(i + 37 * (int)me) * 0.003F;
         sum += bits(sinf(x) * expf(-x));

@@ -65,7 +65,7 @@ void mesh_reset(Mesh *mesh)
     mesh->agenda.events.first = mesh->agenda.events.end;
     mesh->agenda.next_event = NO_MOMENT;
     elink_reset(mesh);
-    for (Memory memory = MEMORY_DRAM; memory < MEMORY_COUNT; memory++)
+    for (unsigned memory = MEMORY_DRAM; memory < MEMORY_COUNT; memory++)
         if (device_of(memory)->reset)
             device_of(memory)->reset(mesh);
 }
