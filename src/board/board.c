@@ -28,6 +28,7 @@ static bool map_memory(EpiemuBoard *board, EpiemuError *error)
         return fail(error, "cannot map %zu MB for the board: %s", board->mapping_size >> 20,
                     strerror(errno));
     board->mapping = mapping;
+    madvise(mapping + own_dram, cores, MADV_HUGEPAGE);
     mesh->dram = config->dram ? config->dram : mapping;
     mesh->cores = (Core *)(mapping + own_dram);
     mesh->dram_written = mapping + own_dram + cores;

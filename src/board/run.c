@@ -59,7 +59,7 @@ static Moment next_pause(const EpiemuBoard *board, Moment end)
 }
 
 /* Runs a core whose outbox is empty, and whose past stands. */
-static void run_core(EpiemuBoard *board, Core *core, Moment end)
+NEVER_INLINE void run_core(EpiemuBoard *board, Core *core, Moment end)
 {
     Mesh *mesh = &board->mesh;
     Moment others = agenda_next_of_others(&mesh->agenda, core->index);
@@ -79,7 +79,7 @@ static void run_core(EpiemuBoard *board, Core *core, Moment end)
 
 /* Brings a core with nothing in its outbox up to now, and takes the step that it has waited with.
  */
-static void resume_core(EpiemuBoard *board, Core *core)
+NEVER_INLINE void resume_core(EpiemuBoard *board, Core *core)
 {
     Mesh *mesh = &board->mesh;
     core_commit(core);
@@ -104,10 +104,11 @@ ALWAYS_INLINE void give_turn(EpiemuBoard *board, Core *core, Moment end)
     mesh_release(&board->mesh, core);
 }
 
-static void handle_next_event(EpiemuBoard *board)
+NEVER_INLINE void handle_event(EpiemuBoard *board)
 {
     Mesh *mesh = &board->mesh;
-    Event event = agenda_take_event(&mesh->agenda);
+    Event event = QUEUE_FIRST(mesh->agenda.events);
+    agenda_drop_event(&mesh->agenda);
     switch (event.kind) {
     case EVENT_LANDING: memory_write(mesh, &event.write); break;
     case EVENT_INTERRUPT: mesh_raise(mesh, event.core, (EpiemuInterrupt)event.number); break;
@@ -115,6 +116,20 @@ static void handle_next_event(EpiemuBoard *board)
     case EVENT_TRAP: board_serve_trap(board, &event); break;
     case EVENT_REST: break;
     }
+}
+
+/* All those of the present cycle. */
+ALWAYS_INLINE void handle_events(EpiemuBoard *board, Moment moment)
+{
+    Agenda *agenda = &board->mesh.agenda;
+    do {
+        const Event *event = &QUEUE_FIRST(agenda->events);
+        if (event->kind != EVENT_LANDING || !memory_write_plainly(&board->mesh, &event->write)) {
+            handle_event(board);
+            return;
+        }
+        agenda_drop_event(agenda);
+    } while (agenda->next_event == moment);
 }
 
 static void move_clock(EpiemuBoard *board, Moment moment)
@@ -136,7 +151,7 @@ static Moment act_until_pause(EpiemuBoard *board, Moment end)
         if (rank >= RANK_CORES)
             give_turn(board, &mesh->cores[rank - RANK_CORES], end);
         else if (rank == RANK_EVENTS)
-            handle_next_event(board);
+            handle_events(board, next);
         else if (rank == RANK_ELINK)
             elink_act(mesh);
         else

@@ -4,6 +4,8 @@
 
 #include <epiemu/board.h>
 
+#include <stdlib.h>
+
 enum {
     CORE_ID_SHIFT = 20,
     OFFSET_MASK = (1 << CORE_ID_SHIFT) - 1,
@@ -94,6 +96,12 @@ static inline Location locate(const AddressMap *map, unsigned viewer, uint32_t a
 static inline Location locate_in(const EpiemuLayout *layout, unsigned viewer, uint32_t address)
 {
     return locate(&(AddressMap){.layout = *layout}, viewer, address);
+}
+
+static inline unsigned hops_between_ids(uint32_t from, uint32_t to)
+{
+    return (unsigned)(abs((int)(from / MESH_SIDE) - (int)(to / MESH_SIDE)) +
+                      abs((int)(from % MESH_SIDE) - (int)(to % MESH_SIDE)));
 }
 
 /* Whether two locations are in one memory, `distance` bytes apart. */

@@ -59,7 +59,7 @@ static bool park(Core *core, unsigned most_steps)
         !rehearse_wait_loop(core, most_steps))
         return false;
     uint64_t passes = timers_passes_left(&core->state, pass);
-    if (passes < 2)
+    if (passes < 2 || (passes != NEVER && !outbox_is_empty(&core->outbox)))
         return false;
     pass->until = passes == NEVER ? NEVER : core->state.cycle + passes * pass->cycles;
     core->course = COURSE_PARKED;
@@ -68,7 +68,10 @@ static bool park(Core *core, unsigned most_steps)
 
 static void add_passes(Core *core, uint64_t passes)
 {
-    const Pass *pass = &core->pass;
+    Pass *pass = &core->pass;
+    if (passes && pass->has_lead_in)
+        memmove(&core->state, pass->state, sizeof pass->state);
+    pass->has_lead_in &= !passes;
     core->state.cycle += passes * pass->cycles;
     for (unsigned i = 0; i < COUNTERS; i++)
         core->state.counts[i] += passes * pass->counts[i];
@@ -123,13 +126,17 @@ static void set_communicating(Core *core, bool communicates)
     core->communicates = communicates;
 }
 
-/* A known wait loop is tried at once. Other trials grow rarer while the core goes on working. */
+/* A short wait loop that is known is tried at once. Other trials grow rarer while the core goes on
+ * working. */
 static bool parks_on_trial(Core *core)
 {
     Pace *pace = &core->pace;
-    unsigned known_steps = core->cursor ? core->cursor->pass_steps : 0;
-    if (known_steps && park(core, known_steps))
+    unsigned known_steps = core->cursor && !pace->was_woken ? core->cursor->pass_steps : 0;
+    pace->was_woken = false;
+    if (known_steps && known_steps <= SHORT_PASS && park(core, known_steps))
         return true;
+    if (known_steps && core->may_guess) /* the run then stops after one pass, for another look */
+        core->safe_until = min_u64(core->safe_until, core->state.cycle + 1);
     if (pace->effort < TRIAL_COST + pace->next_trial)
         return false;
     pace->next_trial = pace->effort + min_u64(pace->effort, LONGEST_BETWEEN_TRIALS);
@@ -161,12 +168,11 @@ static void consider_parking(Core *core, uint32_t first_pc)
     Step *stop = code_cursor(core);
     uint64_t *repeats = &core->pace.repeats;
     stop->countdown--;
-    if (!outbox_is_empty(&core->outbox)) {
-        *repeats = 0;
-        return;
-    }
-    bool is_due = is_power_of_two(++*repeats) && (stop->context.pc == first_pc || *repeats > 4);
-    unsigned steps = is_due ? LONGEST_PASS : stop->pass_steps;
+    *repeats = outbox_is_empty(&core->outbox) ? *repeats + 1 : 0;
+    bool has_come_round = *repeats && stop->context.pc == first_pc;
+    unsigned steps = stop->pass_steps <= SHORT_PASS || has_come_round ? stop->pass_steps : 0;
+    if (is_power_of_two(*repeats) && (*repeats > 4 || (has_come_round && !steps)))
+        steps = LONGEST_PASS;
     if (steps && park(core, steps))
         *repeats = 0;
 }
@@ -229,6 +235,11 @@ void core_run_ahead(Core *core, uint64_t safe_until)
     core->may_guess = core->communicates;
     run_until(core, (core->state.cycle + length) & -grid, safe_until);
     core->may_guess = false;
+
+    Outbox *outbox = &core->outbox;
+    outbox->guessed = outbox->count - (outbox->count && core->state.wait);
+    outbox->most_lag =
+        core->profile ? 0 : outbox->deadline - min_u64(outbox->deadline, core->state.cycle);
 }
 
 bool core_prefers_to_run_alone(const Core *core)
@@ -279,8 +290,10 @@ void core_settle(Core *core, uint64_t cycle, bool keeps_next)
     core->safe_until = NEVER;
     if (core->course == COURSE_PARKED)
         skip_passes(core, cycle);
-    core->pass.polls_first = false;
+    core->pass.is_at_start = false;
     core_run(core, cycle);
+    if (core->pass.has_lead_in && core->course == COURSE_PARKED)
+        core->course = COURSE_RUN; /* it is not yet in a state that repeats */
     core->is_replaying = false;
 }
 
@@ -291,21 +304,41 @@ void core_forget(Core *core)
     outbox_keep_next(&core->outbox);
 }
 
-/* A core that only reads at the start of a pass finishes that pass whatever happens meanwhile. */
-void core_wake(Core *core, uint64_t cycle)
+/* A core finishes its pass whatever happens meanwhile to what it has already read. */
+static void finish_pass(Core *core, uint64_t cycle)
 {
-    const CoreState *state = &core->state;
+    const Pass *pass = &core->pass;
+    add_passes(core, (cycle - core->state.cycle + pass->cycles - 1) / pass->cycles);
+    core->ahead_until = core->state.cycle;
+    for (unsigned i = 0; i < pass->polled_count; i++)
+        if (pass->polled[i].is_used_later)
+            stamp_item(pass->polled[i].is_written ? core->written_at : core->read_at,
+                       pass->polled[i].offset, 8, core->state.cycle - 1);
+}
+
+static bool is_used_later(const Pass *pass, uint32_t address)
+{
+    for (unsigned i = 0; i < pass->polled_count; i++)
+        if (pass->polled[i].offset == (address & ~7U))
+            return pass->polled[i].is_used_later;
+    return pass->reads_register_later;
+}
+
+void core_wake(Core *core, uint64_t cycle, uint32_t address)
+{
     if (core->course != COURSE_PARKED)
         return;
-    bool can_be_undone = core->history.is_valid && core->communicates && !core->profile &&
-                         cycle - core->history.state.cycle < LONGEST_LOOKAHEAD / 16;
-    if (cycle > state->cycle && core->pass.polls_first && can_be_undone) {
-        add_passes(core, (cycle - state->cycle + core->pass.cycles - 1) / core->pass.cycles);
-        core->ahead_until = state->cycle;
-    } else if (cycle > state->cycle) {
-        core_settle(core, cycle, false);
+    if (outbox_is_empty(&core->outbox) && cycle > core->state.cycle + core->outbox.lag) {
+        core_commit(core);
+        bool can_be_undone = core->history.is_valid && core->communicates && !core->profile &&
+                             cycle - core->history.state.cycle < LONGEST_LOOKAHEAD / 16;
+        if (can_be_undone && core->pass.is_at_start && !is_used_later(&core->pass, address))
+            finish_pass(core, cycle);
+        else
+            core_settle(core, cycle, false);
     }
     core->course = COURSE_RUN;
+    core->pace.was_woken = true;
 }
 
 static bool any_in_future(Future future, const uint32_t *stamps, uint32_t offset, uint32_t size)

@@ -56,8 +56,7 @@ static inline void core_answer(Core *core, uint64_t cycle, uint64_t value)
     Outbox *outbox = &core->outbox;
     Transaction *transaction = outbox_next(outbox);
     uint64_t lag = cycle - transaction->cycle;
-    if (value != transaction->data || !has_guessed(core) || core->profile ||
-        core->state.cycle + lag >= outbox->deadline)
+    if (value != transaction->data || !has_guessed(core) || lag >= outbox->most_lag)
         core_answer_slowly(core, cycle, value);
     else
         outbox_confirm(outbox, cycle);
@@ -83,7 +82,7 @@ typedef struct Future {
 static inline Future core_future(Core *core, uint64_t cycle)
 {
     uint64_t first = core_own_cycle(core, cycle);
-    uint64_t span = core->state.cycle + STAMP_ERROR - first;
+    uint64_t span = core->ahead_until + STAMP_ERROR - first;
     return (Future){core->communicates && span < INT32_MAX, first >= core->ahead_until,
                     (uint32_t)first, (uint32_t)span};
 }
@@ -143,8 +142,8 @@ static inline void core_contest(Core *core, uint32_t offset)
     core->contests[offset / 8] = CONTESTED_USES;
 }
 
-/* Call before something changes that a parked core may be reading. */
-void core_wake(Core *core, uint64_t cycle);
+/* Call before a local address changes that a parked core may be reading. */
+void core_wake(Core *core, uint64_t cycle, uint32_t address);
 
 /* Call when a settled core is about to be changed in a way that is not an input of its history. */
 void core_forget(Core *core);

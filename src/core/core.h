@@ -145,6 +145,7 @@ typedef struct Transaction {
     uint8_t size;
     uint8_t overlap; /* cycles of the pipeline's own stalls that pass while it waits */
     uint8_t control_mode;
+    uint8_t hops; /* to its target, if that is in the chip */
 } Transaction;
 
 enum {
@@ -157,11 +158,13 @@ enum {
 /* A core's transactions since its checkpoint. See outbox.h. */
 typedef struct Outbox {
     unsigned answered, count;
-    uint64_t lag; /* stalls that the mesh has found, and the core's clock still lacks */
-    uint64_t lag_stalls[REMOTE_STALLS];
+    uint64_t lag;        /* stalls that the mesh has found, and the core's clock still lacks */
     uint64_t resumed_at; /* by the core's own clock: when the last answered one ended */
-    uint64_t deadline;   /* of the timers, which the lag must not carry the core past */
-    Transaction items[OUTBOX_SIZE];
+    uint64_t most_lag;   /* up to this, a right guess needs only outbox_confirm() */
+    uint64_t lag_stalls[REMOTE_STALLS];
+    uint64_t deadline; /* of the timers, which the lag must not carry the core past */
+    unsigned guessed;  /* how many of the first it has gone on from */
+    _Alignas(64) Transaction items[OUTBOX_SIZE];
 
     /* Only for guessing. */
     uint8_t last_store[STORE_SLOTS]; /* by a hash of the address: an index into `items` */
@@ -222,6 +225,7 @@ enum {
 typedef struct Polled {
     uint16_t offset;
     bool is_written;
+    bool is_used_later; /* than in the pass's first instruction */
 } Polled;
 
 /* One pass of a wait loop. The core repeats itself, so any number of them can be skipped. */
@@ -229,11 +233,13 @@ typedef struct Pass {
     uint64_t cycles;
     uint64_t counts[COUNTERS];
     uint64_t until;   /* when a timer spoils it */
-    uint64_t answer;  /* that a spinning core keeps getting */
     uint8_t banks;    /* a bit for each that it reads, writes or runs from */
-    bool polls_first; /* it reads only in its first instruction, where the core now stands */
+    bool is_at_start;           /* the core stands there */
+    bool reads_register_later;  /* than in its first instruction */
+    bool has_lead_in;           /* the first pass takes as long, but leads to `state` */
     uint8_t polled_count;
     Polled polled[MOST_POLLED];
+    uint8_t state[offsetof(CoreState, cycle)];
 } Pass;
 
 /* What the scheduler does with a core once its outbox is empty. */
@@ -244,14 +250,15 @@ typedef enum __attribute__((packed)) Course {
     COURSE_SPIN,   /* the same, but each Pass ends in a read over the mesh */
 } Course;
 
-/* What decides how a core is run. It only affects speed. All but `repeats` are in cycles. */
+/* What decides how a core is run. It only affects speed. Its lengths are in cycles. */
 typedef struct Pace {
     uint64_t lookahead;   /* grows while runs stand, and shrinks when one is undone */
     uint64_t streak;      /* since the core last had to stop */
     uint64_t effort;      /* the same, with the cost of beginning each run */
     uint64_t next_trial;  /* the effort at which to look for a wait loop again */
     uint64_t sociability; /* grows when the core meets others, and shrinks while it does not */
-    uint64_t repeats;     /* runs in a row that ended with nothing sent, or with the same read */
+    uint64_t repeats;     /* runs in a row that ended with nothing sent */
+    bool was_woken;
 } Pace;
 
 enum {
@@ -316,7 +323,6 @@ typedef struct Core {
     int64_t weight;     /* what an execution adds to the profile: not 1 when undoing or skipping */
     uint32_t spills[3]; /* scratch for translated code */
     uint32_t id;
-    unsigned index;
     const AddressMap *map;
     uint8_t *dram;
     const uint32_t *dma_registers[DMA_CHANNELS]; /* the mesh's; only good in the core's turn */
@@ -324,7 +330,6 @@ typedef struct Core {
     /* For observers. */
     unsigned hooks; /* on every instruction, if not zero */
     bool announces; /* interrupts and RTI wait their turn */
-    bool watches_loads;
 
     /* The run under way. */
     bool is_replaying;     /* it goes over old ground, where nothing is sent or reported */
@@ -335,14 +340,17 @@ typedef struct Core {
     uint64_t known_stalls; /* a running sum of those that core_reach() has charged */
     Alone alone;
 
-    /* How it is being run: see ahead.h. */
-    Course course;
-    bool communicates;    /* its code notes when it uses each word of SRAM, and may guess */
-    bool code_is_guarded; /* GUARD_CODE is still on all that it has run ahead */
-    unsigned dma_batches; /* that have GUARD_DMA on its SRAM */
-    uint64_t ahead_until; /* by its own clock: instructions from here on have not run */
     Pace pace;
     Pass pass;
+
+    /* How it is being run: see ahead.h. The mesh looks at these for every transaction. */
+    _Alignas(64) uint64_t ahead_until; /* by its own clock: instructions from here on have not run */
+    unsigned index;
+    unsigned dma_batches; /* that have GUARD_DMA on its SRAM */
+    Course course;
+    bool watches_loads;   /* an observer does */
+    bool communicates;    /* its code notes when it uses each word of SRAM, and may guess */
+    bool code_is_guarded; /* GUARD_CODE is still on all that it has run ahead */
     Outbox outbox;
 
     /* The gaps keep a word's four places from competing for one set of the host's cache. */

@@ -167,6 +167,7 @@ void history_go_back(Core *core, uint64_t cycle, unsigned transactions)
                -1);
     uint64_t lag = outbox->lag;
     outbox->count = replay(core, (Goal){cycle, 0, transactions, false}, 1);
+    outbox->guessed = 0;
     if (!outbox_is_empty(outbox))
         outbox_next(outbox)->cycle += lag;
     outbox->lag = outbox->resumed_at = 0;

@@ -37,7 +37,8 @@ static inline bool history_is_long(const History *history)
         MANY_INPUTS = 1024,
         MANY_BYTES = 2 * EPIEMU_SRAM_SIZE
     };
-    return history->inputs.count > MANY_INPUTS || history->bytes.count > MANY_BYTES;
+    return history->is_valid &&
+           (history->inputs.count > MANY_INPUTS || history->bytes.count > MANY_BYTES);
 }
 
 /* Leaves a core with exactly the instructions done that start before `cycle`, and at least its

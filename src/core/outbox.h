@@ -23,12 +23,12 @@ static inline Transaction *outbox_next(Outbox *outbox)
 /* Whether the core has gone on past a transaction that the mesh has not answered. */
 static inline bool has_guessed(const Core *core)
 {
-    return core->outbox.count - core->outbox.answered > (core->state.wait != WAIT_NONE);
+    return core->outbox.answered < core->outbox.guessed;
 }
 
 static inline void outbox_clear(Outbox *outbox)
 {
-    outbox->answered = outbox->count = 0;
+    outbox->answered = outbox->count = outbox->guessed = 0;
 }
 
 /* Drops the answered ones, of a core that has not guessed. */
@@ -37,7 +37,7 @@ static inline void outbox_keep_next(Outbox *outbox)
     outbox->count -= outbox->answered;
     if (outbox->count)
         outbox->items[0] = *outbox_next(outbox);
-    outbox->answered = 0;
+    outbox->answered = outbox->guessed = 0;
 }
 
 /* From here on the core's clock is in doubt, and no access is safe. There must be room. */
@@ -50,6 +50,12 @@ static inline Transaction *outbox_add(Core *core)
         core->safe_until = 0;
     }
     return &outbox->items[outbox->count++];
+}
+
+/* How far a transaction goes, from the core to an address in the chip. */
+static inline unsigned hops_to(const Core *core, uint32_t address)
+{
+    return is_local(address) ? 0 : hops_between_ids(core->id, address >> CORE_ID_SHIFT);
 }
 
 static inline EpiemuStall stall_of(Access access)

@@ -25,7 +25,7 @@ static Reached with_stall(Core *core, const Step *step, Access access, uint8_t *
 
 /* ---- The core's own SRAM and registers ---- */
 
-static Reached reach_guarded_sram(Core *core, Step *step, uint32_t offset, uint64_t cycle)
+NEVER_INLINE Reached reach_guarded_sram(Core *core, Step *step, uint32_t offset, uint64_t cycle)
 {
     bool is_store = step->insn.op == OP_STORE;
     unsigned size = step->insn.size;
@@ -52,7 +52,7 @@ static Reached reach_guarded_sram(Core *core, Step *step, uint32_t offset, uint6
     return (Reached){core->sram + offset, conflicts};
 }
 
-static Reached reach_dma_status(Core *core, Step *step, uint32_t address, uint64_t cycle)
+NEVER_INLINE Reached reach_dma_status(Core *core, Step *step, uint32_t address, uint64_t cycle)
 {
     uint32_t offset = address & OFFSET_MASK;
     if (!is_dma_status(offset) || step->insn.size != 4 || cycle >= core->safe_until)
@@ -91,7 +91,7 @@ static uint8_t *last_store_at(Outbox *outbox, Location at)
 }
 
 /* What a load will probably give: the core's own store if that is still on its way. */
-static uint64_t guess_load(Core *core, Location at, unsigned size)
+ALWAYS_INLINE uint64_t guess_load(Core *core, Location at, unsigned size)
 {
     Outbox *outbox = &core->outbox;
     const uint8_t *memory =
@@ -104,18 +104,49 @@ static uint64_t guess_load(Core *core, Location at, unsigned size)
     return read_item(memory, at.offset, size);
 }
 
-static Reached send(Core *core, const Step *step, Transaction transaction, uint64_t cycle)
+/* The caller fills in the rest. */
+ALWAYS_INLINE Transaction *send(Core *core, const Step *step, Access access, Location at,
+                                unsigned size, uint64_t cycle)
 {
     Transaction *sent = outbox_add(core);
-    transaction.cycle = cycle + step->cycles;
-    transaction.pc = step->context.pc;
-    *sent = transaction;
-    return (Reached){(uint8_t *)&sent->data, 0};
+    sent->cycle = cycle + step->cycles;
+    sent->at = at;
+    sent->pc = step->context.pc;
+    sent->access = access;
+    sent->size = size;
+    sent->overlap = sent->control_mode = 0;
+    return sent;
 }
 
 static bool has_room_to_guess(const Core *core)
 {
     return core->may_guess && core->outbox.count < OUTBOX_SIZE;
+}
+
+ALWAYS_INLINE Reached guess(Core *core, Step *step, uint32_t address, Location at, uint64_t cycle)
+{
+    unsigned size = step->insn.size;
+    Transaction *sent;
+    if (!has_room_to_guess(core))
+        return refused;
+    if (step->insn.op == OP_STORE) {
+        *last_store_at(&core->outbox, at) = core->outbox.count;
+        sent = send(core, step, ACCESS_STORE, at, size, cycle);
+        sent->data = 0;
+    } else {
+        uint16_t *doubt = doubt_at(&core->outbox, step->context.pc);
+        if (*doubt) {
+            --*doubt;
+            return refused;
+        }
+        uint64_t value = guess_load(core, at, size);
+        sent = send(core, step, ACCESS_LOAD, at, size, cycle);
+        sent->data = value;
+        if (at.memory != MEMORY_DRAM)
+            sent->overlap = load_overlap(core, step);
+    }
+    sent->hops = hops_to(core, address);
+    return (Reached){(uint8_t *)&sent->data, 0};
 }
 
 Reached core_reach(Core *core, Step *step, uint32_t address, uint64_t cycle)
@@ -128,40 +159,22 @@ Reached core_reach(Core *core, Step *step, uint32_t address, uint64_t cycle)
         return reach_guarded_sram(core, step, address, cycle);
 
     Location at = locate(core->map, core->index, address);
-    bool is_dram = at.memory == MEMORY_DRAM;
-    bool is_own_register = at.memory == MEMORY_REGISTERS && at.core == core->index;
-    if (is_dram && !is_store)
+    if (at.memory == MEMORY_DRAM && !is_store)
         step->read_dram = true;
     else
         step->is_shared = true;
     if (is_store && control_mode(&core->state))
         return refused;
-    if (is_dram && core->alone.serve)
+    if (at.memory == MEMORY_DRAM && core->alone.serve)
         return reach_alone(core, step, is_store ? ACCESS_STORE : ACCESS_LOAD, at.offset, size,
                            cycle);
-    if (is_own_register && !is_store)
+    if (at.memory == MEMORY_DRAM || at.memory == MEMORY_SRAM)
+        return guess(core, step, address, at, cycle);
+    if (at.memory != MEMORY_REGISTERS || at.core != core->index)
+        return refused;
+    if (!is_store)
         return reach_dma_status(core, step, address, cycle);
-    if (!has_room_to_guess(core) ||
-        !(is_dram || at.memory == MEMORY_SRAM || (is_own_register && is_dma_register(at.offset))))
-        return refused;
-
-    if (is_store) {
-        *last_store_at(&core->outbox, at) = core->outbox.count;
-        return send(core, step, (Transaction){.at = at, .access = ACCESS_STORE, .size = size},
-                    cycle);
-    }
-    uint16_t *doubt = doubt_at(&core->outbox, step->context.pc);
-    if (*doubt) {
-        --*doubt;
-        return refused;
-    }
-    return send(core, step,
-                (Transaction){.data = guess_load(core, at, size),
-                              .at = at,
-                              .access = ACCESS_LOAD,
-                              .size = size,
-                              .overlap = is_dram ? 0 : load_overlap(core, step)},
-                cycle);
+    return is_dma_register(at.offset) ? guess(core, step, address, at, cycle) : refused;
 }
 
 Reached core_reach_line(Core *core, Step *step, uint32_t address, uint64_t cycle)
@@ -177,10 +190,7 @@ Reached core_reach_line(Core *core, Step *step, uint32_t address, uint64_t cycle
     }
     if (!has_room_to_guess(core))
         return refused;
-    return send(core, step,
-                (Transaction){.data = read_item(core->dram, at.offset, 8),
-                              .at = at,
-                              .access = ACCESS_FETCH,
-                              .size = 8},
-                cycle);
+    Transaction *sent = send(core, step, ACCESS_FETCH, at, 8, cycle);
+    sent->data = read_item(core->dram, at.offset, 8);
+    return (Reached){(uint8_t *)&sent->data, 0};
 }

@@ -24,7 +24,7 @@ typedef struct Rehearsal {
     FixedCounts fixed;
     uint32_t fetch_conflicts, load_stalls;
     unsigned steps;
-    unsigned later_reads; /* of SRAM or registers, after the first step */
+    bool read_register, reads_register_later; /* the latter: than in the first step */
     unsigned banks;
     unsigned counted_bank, accesses, fetched_bytes;
     bool is_for_parking; /* then it heeds guards, and notes what it uses */
@@ -64,8 +64,9 @@ static bool note_polled(Rehearsal *r, uint32_t offset, bool is_store)
     if (at == MOST_POLLED)
         return false;
     if (at == r->polled_count)
-        r->polled[r->polled_count++] = (Polled){offset & ~7U, false};
+        r->polled[r->polled_count++] = (Polled){offset & ~7U, false, false};
     r->polled[at].is_written |= is_store;
+    r->polled[at].is_used_later |= is_store || r->steps > 0;
     return true;
 }
 
@@ -104,6 +105,12 @@ static bool holds_still(uint32_t reg)
            reg == EPIEMU_REG_IPEND;
 }
 
+static void note_register_read(Rehearsal *r)
+{
+    r->read_register = true;
+    r->reads_register_later |= r->steps > 0;
+}
+
 static bool access_memory(Rehearsal *r)
 {
     Core *core = r->core;
@@ -111,12 +118,12 @@ static bool access_memory(Rehearsal *r)
     uint32_t address = memory_address(&core->state, insn);
     if (insn->op == OP_TESTSET || address % insn->size != 0)
         return false;
-    r->later_reads += r->steps > 0 || insn->op == OP_STORE;
     if (address < EPIEMU_SRAM_SIZE)
         return access_sram(r, address);
     if (insn->op == OP_STORE || insn->size != 4 || !holds_still(address & OFFSET_MASK) ||
         !(is_local(address) || address >> CORE_ID_SHIFT == core->id))
         return false;
+    note_register_read(r);
     uint32_t value = core_read_register(core, address & OFFSET_MASK);
     move_item(&core->state, insn, 4, false, (uint8_t *)&value);
     unsigned stall = is_local(address) ? 0 : MESH_LOAD_CYCLES - load_overlap(core, r->step);
@@ -131,7 +138,7 @@ static bool execute_special(Rehearsal *r)
     CoreState *state = &r->core->state;
     const Instruction *insn = &r->step->insn;
     if (insn->op == OP_MOVFS && holds_still((uint32_t)insn->imm)) {
-        r->later_reads += r->steps > 0;
+        note_register_read(r);
         state->r[insn->rd] = core_read_register(r->core, (uint32_t)insn->imm);
     } else if (insn->op == OP_GID) {
         state->status |= STATUS_GID;
@@ -176,12 +183,17 @@ static bool rehearse_step(Rehearsal *r)
     return true;
 }
 
-static bool has_come_round(const Rehearsal *r)
+static bool has_changed_sram(const Rehearsal *r)
 {
     for (unsigned i = 0; i < r->change_count; i++)
         if (r->changes[i].value != read_item(r->core->sram, r->changes[i].offset, 8))
-            return false;
-    return r->step == r->core->cursor && memcmp(&r->core->state, r->saved, sizeof r->saved) == 0;
+            return true;
+    return false;
+}
+
+static bool is_in_state(const Rehearsal *r, const uint8_t *state)
+{
+    return memcmp(&r->core->state, state, REPEATING_STATE) == 0;
 }
 
 static void describe_pass(const Rehearsal *r, Pass *pass)
@@ -194,23 +206,53 @@ static void describe_pass(const Rehearsal *r, Pass *pass)
     pass->polled_count = r->polled_count;
     memcpy(pass->polled, r->polled, sizeof pass->polled);
     pass->banks = r->banks;
-    pass->polls_first = !r->later_reads;
+    pass->is_at_start = true;
+    pass->reads_register_later = r->reads_register_later;
+    pass->has_lead_in = false;
+}
+
+/* Whether it comes back to the cursor, with SRAM as it was. */
+static bool rehearse_pass(Rehearsal *r, unsigned most_steps)
+{
+    do
+        if (r->steps == most_steps || !rehearse_step(r))
+            return false;
+    while (r->step != r->core->cursor);
+    return !has_changed_sram(r);
+}
+
+/* The first pass has left the registers changed. Whether a second does just the same, and leaves
+ * them so. */
+static bool repeats_after_lead_in(Rehearsal *r, Pass *pass)
+{
+    FixedCounts first = r->fixed;
+    unsigned steps = r->steps;
+    unsigned polled_count = r->polled_count;
+    memmove(pass->state, &r->core->state, sizeof pass->state);
+    pass->has_lead_in = true;
+    r->fixed = (FixedCounts){0};
+    r->cycles = r->steps = r->fetch_conflicts = r->load_stalls = 0;
+    return rehearse_pass(r, steps) && is_in_state(r, pass->state) && r->cycles == pass->cycles &&
+           memcmp(&r->fixed, &first, sizeof first) == 0 && r->banks == pass->banks &&
+           r->load_stalls == pass->counts[COUNT_STALLS + EPIEMU_STALL_REMOTE_LOAD] &&
+           r->reads_register_later == pass->reads_register_later &&
+           r->polled_count == polled_count &&
+           memcmp(r->polled, pass->polled, polled_count * sizeof(Polled)) == 0;
 }
 
 bool rehearse_wait_loop(Core *core, unsigned most_steps)
 {
     Rehearsal r;
     begin(&r, core, true);
-    bool goes_on;
-    do
-        goes_on = r.steps < most_steps && rehearse_step(&r);
-    while (goes_on && r.step != core->cursor);
-    bool repeats = goes_on && has_come_round(&r);
-    end(&r);
+    bool repeats = rehearse_pass(&r, most_steps);
     if (repeats) {
         describe_pass(&r, &core->pass);
-        core->cursor->pass_steps = r.steps;
+        repeats = is_in_state(&r, r.saved) ||
+                  (r.steps <= SHORT_PASS && !core->profile && repeats_after_lead_in(&r, &core->pass));
     }
+    end(&r);
+    if (repeats)
+        core->cursor->pass_steps = r.steps;
     return repeats;
 }
 
@@ -232,17 +274,15 @@ bool rehearse_spin(Core *core, const Transaction *read, uint64_t answer)
     put_loaded_value(&core->state, core->state.wait_rd, read->size, answer);
     while (r.step->insn.unit != UNIT_MEMORY && r.steps < LONGEST_PASS && rehearse_step(&r))
         continue;
-    bool repeats = !r.later_reads && r.step->insn.op != OP_MOVFS && makes_same_read(&r, read);
+    bool repeats = !r.read_register && r.step->insn.op != OP_MOVFS && makes_same_read(&r, read);
     if (repeats) {
         count_step(&r);
         r.step = code_successor(core, r.step, FALL_THROUGH);
-        repeats = has_come_round(&r);
+        repeats = r.step == core->cursor && is_in_state(&r, r.saved);
     }
     end(&r);
-    if (repeats) {
+    if (repeats)
         describe_pass(&r, &core->pass);
-        core->pass.answer = answer;
-    }
     return repeats;
 }
 

@@ -6,7 +6,8 @@
 #include "core/core.h"
 
 enum {
-    LONGEST_PASS = 128 /* steps */
+    LONGEST_PASS = 128, /* steps */
+    SHORT_PASS = 8,     /* rehearsing one costs less than a run */
 };
 
 /* Whether a running core comes back to the state it is in, for as long as its SRAM and its DMA

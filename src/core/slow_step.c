@@ -369,5 +369,6 @@ void core_send(Core *core, const Request *request)
         .size = request->size,
         .overlap = request->overlap,
         .control_mode = has_mode ? control_mode(&core->state) : 0,
+        .hops = hops_to(core, request->address),
     };
 }

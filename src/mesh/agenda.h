@@ -151,12 +151,11 @@ static inline void agenda_post_to_core(Agenda *agenda, uint64_t cycle, EventKind
     event->number = number;
 }
 
-static inline Event agenda_take_event(Agenda *agenda)
+static inline void agenda_drop_event(Agenda *agenda)
 {
-    Event event = QUEUE_TAKE(agenda->events);
+    agenda->events.first++;
     agenda->next_event =
         QUEUE_COUNT(agenda->events) ? QUEUE_FIRST(agenda->events).moment : NO_MOMENT;
-    return event;
 }
 
 /* When anything but a core acts next. */

@@ -24,12 +24,12 @@ static void set_status(const Dma *dma, uint32_t status)
 {
     Core *core = &dma->mesh->cores[dma->core];
     uint64_t present = mesh_present(dma->mesh, core);
-    if (core->history.is_valid && history_is_long(&core->history))
+    if (history_is_long(&core->history))
         mesh_seize(dma->mesh, dma->core);
-    core_wake(core, present);
+    uint32_t address = dma->number ? EPIEMU_REG_DMA1STATUS : EPIEMU_REG_DMA0STATUS;
+    core_wake(core, present, address);
     dma->channel->reg[DMA_STATUS] = core->state.dma_status[dma->number] = status;
-    history_add_item(core, present, dma->number ? EPIEMU_REG_DMA1STATUS : EPIEMU_REG_DMA0STATUS, 4,
-                     status);
+    history_add_item(core, present, address, 4, status);
     mesh_release(dma->mesh, core);
 }
 

@@ -132,7 +132,7 @@ static void prepare_core(Mesh *mesh, Core *core)
     core_note_contact(core);
     if ((!future.is_empty && !future.is_known) ||
         (!core->code_is_guarded && (!future.is_empty || core->course == COURSE_PARKED)) ||
-        (core->history.is_valid && history_is_long(&core->history)))
+        history_is_long(&core->history))
         mesh_release(mesh, mesh_seize(mesh, core->index));
 }
 

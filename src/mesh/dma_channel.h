@@ -92,10 +92,9 @@ static inline void dma_step_stream(const Dma *dma, unsigned items, Tick period)
     Channel *channel = dma->channel;
     const Stream *stream = &channel->stream;
     unsigned slots = dma_slots_for(channel, items);
-    route_count(dma->mesh, EPIEMU_CMESH, stream->from, stream->to, slots);
-    route_count(dma->mesh, EPIEMU_RMESH, stream->owner, stream->from, slots);
-    route_add_wait(dma->mesh, EPIEMU_CMESH, stream->from, stream->to,
-                   slots * (period - channel->bank_wait - stream->pace));
+    route_count(dma->mesh, EPIEMU_CMESH, stream->from, stream->to, slots,
+                slots * (period - channel->bank_wait - stream->pace));
+    route_count(dma->mesh, EPIEMU_RMESH, stream->owner, stream->from, slots, 0);
     dma_step_registers(channel, items);
     channel->due += slots * period;
     dma_schedule(dma, cycle_of(channel->due));

@@ -143,8 +143,8 @@ static void time_write(Mesh *mesh, unsigned sender, Location at, unsigned size, 
 
     route_count_to_elink(mesh, EPIEMU_XMESH, sender, 1 + fillers);
     node->elink_time += duration;
-    node[hops_to_elink(mesh, node) - 1].waited[EPIEMU_XMESH][EPIEMU_EAST] +=
-        ticks_of(cycle - since);
+    route_leg(mesh, EPIEMU_XMESH, sender + hops_to_elink(mesh, node) - 1, mesh->map.layout.cols)
+        ->waited += ticks_of(cycle - since);
     uint64_t last_cycle = cycle_of(*free_at) - 1;
     if (device_of(at.memory)->is_metered)
         meter_request(&mesh->meter, &mesh->meter.writes, cycle,
@@ -162,14 +162,14 @@ static bool takes_write_at_once(const Mesh *mesh, uint64_t cycle)
     return !mesh->state.gates[WAY_WRITE].rows && room_at(mesh) <= cycle;
 }
 
-void elink_store(Mesh *mesh, const Write *write, uint64_t delay)
+void elink_store(Mesh *mesh, unsigned core, uint64_t delay)
 {
-    Node *node = &mesh->nodes[write->core];
+    Node *node = &mesh->nodes[core];
+    const Write *write = &node->leaving;
     if (!delay && takes_write_at_once(mesh, mesh_now(mesh))) {
         elink_write(mesh, write, 0, mesh_now(mesh));
         return;
     }
-    node->leaving = *write;
     node->leaving_since = mesh_now(mesh);
     set_waiting(mesh, WAY_WRITE, origin_of(write), true, max_u64(1, delay));
 }

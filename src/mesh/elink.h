@@ -18,8 +18,8 @@ static inline bool elink_holds_store(const Node *node)
     return node->waiting[WAY_WRITE] & 1U << EPIEMU_AGENT_CORE;
 }
 
-/* A core's store, which reaches the eLink after `delay` cycles. Its node has room. */
-void elink_store(Mesh *mesh, const Write *write, uint64_t delay);
+/* Takes the store that has been put in a node's `leaving`, after `delay` cycles at the soonest. */
+void elink_store(Mesh *mesh, unsigned core, uint64_t delay);
 
 /* Times a core's read that leaves at `cycle`, and returns when the core goes on. */
 uint64_t elink_read(Mesh *mesh, unsigned core, Memory memory, unsigned size, uint64_t cycle);

@@ -145,15 +145,14 @@ static void store_as_input(Mesh *mesh, Core *core, const Write *write, unsigned 
     if (core_polls_range(core, offset, write->size, true)) {
         is_contested = true;
         core_note_contact(core);
-        core_wake(core, present);
+        core_wake(core, present, offset);
         mesh_release(mesh, core);
     }
     if (is_contested)
         core_contest(core, offset);
-    if ((guards & GUARD_UNSAVED) && core->history.is_valid)
+    if (guards & GUARD_UNSAVED)
         history_save_pages(core, offset, write->size);
-    write_item(core->sram + offset, write->size, write->data);
-    history_add_item(core, present, offset, write->size, write->data);
+    memory_put_input(core, present, write);
 }
 
 static void write_sram(Mesh *mesh, const Write *write)
@@ -163,7 +162,7 @@ static void write_sram(Mesh *mesh, const Write *write)
     if (guards & GUARD_DMA)
         batches_recall(mesh, core->index);
     if ((guards & GUARD_PROTECTED) || may_have_run(core, mesh_present(mesh, core), guards) ||
-        (core->history.is_valid && history_is_long(&core->history)))
+        history_is_long(&core->history))
         store_into_settled_core(mesh, write);
     else
         store_as_input(mesh, core, write, guards);

@@ -3,6 +3,7 @@
 #ifndef EPIEMU_MESH_MEMORY_H
 #define EPIEMU_MESH_MEMORY_H
 
+#include "core/history.h"
 #include "mesh/mesh.h"
 
 /* ---- One aligned item ---- */
@@ -30,6 +31,51 @@ static inline void memory_note_writer(Mesh *mesh, unsigned writer, unsigned targ
     uint64_t *last_write = &mesh->nodes[target].last_write;
     if (writer != target)
         *last_write = max_u64(*last_write, moment_of(cycle, writer));
+}
+
+/* ---- The usual cases, in which no core or observer has to be told ---- */
+
+/* These two do nothing, and return false, if it takes memory_read() or memory_write(). */
+
+ALWAYS_INLINE bool memory_read_plainly(Mesh *mesh, const Location *at, unsigned size,
+                                       uint64_t *value)
+{
+    if (at->memory != MEMORY_SRAM) {
+        if (at->memory != MEMORY_DRAM || mesh->listener.watches_dram)
+            return false;
+        *value = read_item(mesh->dram, at->offset, size);
+        return true;
+    }
+    Core *core = &mesh->cores[at->core];
+    if ((core->dma_batches || core->watches_loads) &&
+        (core_item_guards(core, at->offset, size) & (GUARD_DMA_TARGET | GUARD_WATCH_READS)))
+        return false;
+    *value = read_item(core->sram, at->offset, size);
+    return !core_polls_range(core, at->offset, size, false) &&
+           core_leaves_item(core, mesh_present(mesh, core), at->offset, size, false);
+}
+
+/* The core takes it as an input of its history. */
+ALWAYS_INLINE void memory_put_input(Core *core, uint64_t present, const Write *write)
+{
+    write_item(core->sram + write->at.offset, write->size, write->data);
+    history_add_item(core, present, write->at.offset, write->size, write->data);
+}
+
+ALWAYS_INLINE bool memory_write_plainly(Mesh *mesh, const Write *write)
+{
+    if (write->at.memory != MEMORY_SRAM || write->is_message)
+        return false;
+    Core *core = &mesh->cores[write->at.core];
+    uint64_t present = mesh_present(mesh, core);
+    uint32_t offset = write->at.offset;
+    if (read_item(core->guards, offset & ~7U, 8) || !core->code_is_guarded ||
+        history_is_long(&core->history) || core_polls_range(core, offset, write->size, true) ||
+        !core_leaves_item(core, present, offset, write->size, true))
+        return false;
+    memory_note_writer(mesh, write->core, write->at.core, mesh_now(mesh));
+    memory_put_input(core, present, write);
+    return true;
 }
 
 #endif

@@ -28,6 +28,7 @@ void mesh_init(Mesh *mesh, const EpiemuConfig *config)
     mesh->is_weakly_ordered = config->weak_order;
     mesh->state.random = config->seed;
     mesh->core_count = config->layout.rows * config->layout.cols;
+    mesh->legs_a_node = config->layout.cols + 1 + config->layout.rows;
     mesh->nodes = allocate(mesh->core_count, sizeof(Node));
     mesh->legs = allocate(route_leg_count(mesh), sizeof *mesh->legs);
     for (unsigned i = 0; i < mesh->core_count; i++)

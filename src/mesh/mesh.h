@@ -60,6 +60,16 @@ typedef struct Load {
     uint32_t streams;
 } Load;
 
+/* What has gone one straight way from a router. */
+typedef struct Leg {
+    uint64_t packets;
+    Tick waited; /* by those that began there */
+} Leg;
+
+typedef struct Legs {
+    Leg on[EPIEMU_NETWORK_COUNT];
+} Legs;
+
 typedef struct Node {
     Place place;
 
@@ -81,7 +91,6 @@ typedef struct Node {
     Load port_loads[2];
 
     /* For statistics. */
-    Tick waited[EPIEMU_NETWORK_COUNT][EPIEMU_DIRECTION_COUNT];
     Tick elink_time; /* that its writes have taken */
 } Node;
 
@@ -133,6 +142,7 @@ typedef struct Mesh {
     LinkTiming timing;
     bool jitters, is_weakly_ordered;
     unsigned core_count;
+    unsigned legs_a_node;
     Core *cores;
     uint8_t *dram;
     uint8_t *dram_written; /* a flag a page, for snapshots to clear */
@@ -142,7 +152,7 @@ typedef struct Mesh {
     /* From here on, what a snapshot holds. */
     Agenda agenda;
     Node *nodes;
-    uint64_t *legs; /* see route.h */
+    Legs *legs; /* see route.h */
     QUEUE(Answer) answers;
     Meter meter;
     MeshState state;
@@ -190,10 +200,8 @@ static inline uint64_t mesh_due(const Mesh *mesh, Core *core)
     uint64_t cycle = next->cycle + core->outbox.lag;
     if (node->held_until)
         return node->held_until;
-    if (next->access == ACCESS_STORE || is_off_chip(next->at))
-        return cycle;
-    unsigned hops = hops_between(node->place, mesh->nodes[next->at.core].place);
-    return cycle + LEAVING_CYCLES + cycle_of(hops * (Tick)HOP_TICKS);
+    bool travels = next->access != ACCESS_STORE && !is_off_chip(next->at);
+    return cycle + (travels ? LEAVING_CYCLES + cycle_of(next->hops * (Tick)HOP_TICKS) : 0);
 }
 
 /* Puts a core on the agenda for whatever it does next. */

@@ -14,14 +14,7 @@ static Tick link_time(EpiemuNetwork network)
 
 /* ---- Statistics ---- */
 
-void route_add_wait(Mesh *mesh, EpiemuNetwork network, unsigned from, unsigned to, Tick wait)
-{
-    Node *node = &mesh->nodes[from];
-    if (from != to)
-        node->waited[network][route_direction(node->place, mesh->nodes[to].place)] += wait;
-}
-
-static uint64_t packets_across(const Mesh *mesh, unsigned node, EpiemuNetwork network,
+static Leg sum_of_legs(const Mesh *mesh, unsigned node, EpiemuNetwork network,
                                EpiemuDirection direction)
 {
     const EpiemuLayout *layout = &mesh->map.layout;
@@ -31,29 +24,32 @@ static uint64_t packets_across(const Mesh *mesh, unsigned node, EpiemuNetwork ne
     unsigned here = is_along_row ? place.col : place.row;
     unsigned starts = is_along_row ? layout->cols : layout->rows;
     unsigned ends = starts + is_along_row;
-    uint64_t packets = 0;
+    Leg sum = {0, 0};
     for (unsigned start = 0; start < starts; start++) {
         Place from = is_along_row ? (Place){place.row, start} : (Place){start, place.col};
-        for (unsigned end = 0; end < ends; end++)
-            if (rises ? start <= here && here < end : start >= here && here > end)
-                packets += *route_leg(mesh, network, node_at(mesh, from),
-                                      is_along_row ? end : layout->cols + 1 + end);
+        for (unsigned end = 0; end < ends; end++) {
+            const Leg *leg = route_leg(mesh, network, node_at(mesh, from),
+                                       is_along_row ? end : layout->cols + 1 + end);
+            if (rises ? start <= here && here < end : start >= here && here > end) {
+                sum.packets += leg->packets;
+                sum.waited += start == here ? leg->waited : 0;
+            }
+        }
     }
-    return packets;
+    return sum;
 }
 
 EpiemuLinkStats route_link_stats(const Mesh *mesh, unsigned node, EpiemuNetwork network,
                                  EpiemuDirection direction)
 {
-    uint64_t packets = packets_across(mesh, node, network, direction);
-    Tick busy = packets * link_time(network);
+    Leg sum = sum_of_legs(mesh, node, network, direction);
+    Tick busy = sum.packets * link_time(network);
     if (network == EPIEMU_XMESH && direction == EPIEMU_EAST) { /* it moves at the eLink's pace */
         busy = 0;
         for (unsigned sender = node - mesh->nodes[node].place.col; sender <= node; sender++)
             busy += mesh->nodes[sender].elink_time;
     }
-    return (EpiemuLinkStats){packets, cycle_of(busy),
-                             cycle_of(mesh->nodes[node].waited[network][direction])};
+    return (EpiemuLinkStats){sum.packets, cycle_of(busy), cycle_of(sum.waited)};
 }
 
 /* ---- Streams ---- */

@@ -16,43 +16,41 @@ static inline unsigned node_at(const Mesh *mesh, Place place)
     return place.row * mesh->map.layout.cols + place.col;
 }
 
-/* One for each column, the eLink's included, and then one for each row. */
-static inline size_t legs_of_a_node(const Mesh *mesh)
-{
-    return (size_t)mesh->map.layout.cols + 1 + mesh->map.layout.rows;
-}
-
+/* A node has a leg to each column, the eLink's included, and then one to each row. */
 static inline size_t route_leg_count(const Mesh *mesh)
 {
-    return mesh->core_count * legs_of_a_node(mesh) * EPIEMU_NETWORK_COUNT;
+    return (size_t)mesh->core_count * mesh->legs_a_node;
 }
 
-static inline uint64_t *route_leg(const Mesh *mesh, EpiemuNetwork network, unsigned node,
-                                  unsigned leg)
+static inline Leg *route_leg(const Mesh *mesh, EpiemuNetwork network, unsigned node, unsigned leg)
 {
-    return &mesh->legs[(node * legs_of_a_node(mesh) + leg) * EPIEMU_NETWORK_COUNT + network];
+    return &mesh->legs[node * mesh->legs_a_node + leg].on[network];
 }
 
-/* Counts packets from one core to another. */
-static inline void route_count(Mesh *mesh, EpiemuNetwork network, unsigned from, unsigned to,
-                               uint64_t packets)
+/* Counts packets from one core to another. The time that they have queued for is put down to the
+ * first link on their way. */
+ALWAYS_INLINE void route_count(Mesh *mesh, EpiemuNetwork network, unsigned from, unsigned to,
+                               uint64_t packets, Tick waited)
 {
     Place end = mesh->nodes[to].place;
     unsigned corner = from - mesh->nodes[from].place.col + end.col;
-    *route_leg(mesh, network, from, end.col) += packets;
-    *route_leg(mesh, network, corner, mesh->map.layout.cols + 1 + end.row) += packets;
+    Leg *along_row = route_leg(mesh, network, from, end.col);
+    Leg *along_col = route_leg(mesh, network, corner, mesh->map.layout.cols + 1 + end.row);
+    along_row->packets += packets;
+    along_col->packets += packets;
+    (corner == from ? along_col : along_row)->waited += waited;
 }
 
 static inline void route_count_to_elink(Mesh *mesh, EpiemuNetwork network, unsigned from,
                                         uint64_t packets)
 {
-    *route_leg(mesh, network, from, mesh->map.layout.cols) += packets;
+    route_leg(mesh, network, from, mesh->map.layout.cols)->packets += packets;
 }
 
 static inline void route_count_from_elink(Mesh *mesh, unsigned to, uint64_t packets)
 {
     unsigned col = mesh->nodes[to].place.col;
-    *route_leg(mesh, EPIEMU_CMESH, to - col + mesh->map.layout.cols - 1, col) += packets;
+    route_leg(mesh, EPIEMU_CMESH, to - col + mesh->map.layout.cols - 1, col)->packets += packets;
 }
 
 /* The way out of the router `at` for a packet to another one. */
@@ -68,9 +66,6 @@ static inline Place route_next(Place at, EpiemuDirection direction)
     return (Place){at.row + (direction == EPIEMU_SOUTH) - (direction == EPIEMU_NORTH),
                    at.col + (direction == EPIEMU_EAST) - (direction == EPIEMU_WEST)};
 }
-
-/* Books time that packets have queued for, to the first link on their way. */
-void route_add_wait(Mesh *mesh, EpiemuNetwork network, unsigned from, unsigned to, Tick wait);
 
 EpiemuLinkStats route_link_stats(const Mesh *mesh, unsigned node, EpiemuNetwork network,
                                  EpiemuDirection direction);

@@ -15,24 +15,38 @@ static EpiemuOrigin origin_for(const Core *core, const Transaction *transaction)
     return (EpiemuOrigin){EPIEMU_AGENT_CORE, core->index, transaction->pc};
 }
 
-static void announce(Mesh *mesh, EpiemuEventKind kind, const Core *core,
-                     const Transaction *transaction)
+NEVER_INLINE void tell(Mesh *mesh, EpiemuEventKind kind, const Core *core,
+                       const Transaction *transaction)
+{
+    mesh_announce(mesh,
+                  (EpiemuEvent){kind, origin_for(core, transaction),
+                                mesh_global_address(mesh, transaction->at), transaction->size, 1, 0});
+}
+
+ALWAYS_INLINE void announce(Mesh *mesh, EpiemuEventKind kind, const Core *core,
+                            const Transaction *transaction)
 {
     if (mesh_wants(mesh, kind))
-        mesh_announce(mesh, (EpiemuEvent){kind, origin_for(core, transaction),
-                                          mesh_global_address(mesh, transaction->at),
-                                          transaction->size, 1, 0});
+        tell(mesh, kind, core, transaction);
+}
+
+/* Field by field, since a copy of a struct that has just been built stalls the host. */
+ALWAYS_INLINE void describe_write(Write *write, const Core *core, const Transaction *store)
+{
+    write->data = store->data;
+    memcpy(&write->at, &store->at, sizeof write->at);
+    write->pc = store->pc;
+    write->core = core->index;
+    write->agent = EPIEMU_AGENT_CORE;
+    write->is_message = store->control_mode == CONTROL_MESSAGE;
+    write->size = store->size;
 }
 
 static Write write_for(const Core *core, const Transaction *store)
 {
-    return (Write){.data = store->data,
-                   .at = store->at,
-                   .pc = store->pc,
-                   .core = core->index,
-                   .agent = EPIEMU_AGENT_CORE,
-                   .is_message = store->control_mode == CONTROL_MESSAGE,
-                   .size = store->size};
+    Write write = {0};
+    describe_write(&write, core, store);
+    return write;
 }
 
 static Tick jitter(Mesh *mesh)
@@ -42,31 +56,35 @@ static Tick jitter(Mesh *mesh)
 
 /* ---- Stores ---- */
 
-ALWAYS_INLINE Tick send_write(Mesh *mesh, const Write *write, Tick time)
+/* A write's way through the chip. */
+typedef struct Journey {
+    Tick arrival; /* on an empty mesh */
+    Tick queued;  /* for the target's port, which takes one a cycle */
+} Journey;
+
+/* Takes the port, and returns the landing's write for the caller to fill in. */
+ALWAYS_INLINE Write *post_write(Mesh *mesh, unsigned from, unsigned to, Journey *journey)
 {
-    Node *sender = &mesh->nodes[write->core];
-    Node *target = &mesh->nodes[write->at.core];
-    Tick arrival = time + hops_between(sender->place, target->place) * (Tick)HOP_TICKS;
-    Tick landing = arrival + jitter(mesh);
+    Node *sender = &mesh->nodes[from];
+    Node *target = &mesh->nodes[to];
+    Tick at_port = journey->arrival + jitter(mesh);
     if (mesh->state.streams)
-        landing += route_delay(mesh, EPIEMU_CMESH, write->core, write->at.core);
-    Tick queued = max_u64(target->write_port_free_at, landing) - landing;
-    landing += queued;
+        at_port += route_delay(mesh, EPIEMU_CMESH, from, to);
+    Tick landing = max_u64(target->write_port_free_at, at_port);
     target->write_port_free_at = landing + TICKS_PER_CYCLE;
     sender->stores_land_by = max_u64(sender->stores_land_by, cycle_of(landing));
-    agenda_post(&mesh->agenda, cycle_of(landing), EVENT_LANDING)->write = *write;
-
-    route_count(mesh, EPIEMU_CMESH, write->core, write->at.core, 1);
-    if (landing > arrival)
-        route_add_wait(mesh, EPIEMU_CMESH, write->core, write->at.core, landing - arrival);
+    route_count(mesh, EPIEMU_CMESH, from, to, 1, landing - journey->arrival);
     if (mesh->state.monitors)
-        monitor_write(mesh, sender->place, write->at.core, cycle_of(landing - arrival));
-    return queued;
+        monitor_write(mesh, sender->place, to, cycle_of(landing - journey->arrival));
+    journey->queued = landing - at_port;
+    return &agenda_post(&mesh->agenda, cycle_of(landing), EVENT_LANDING)->write;
 }
 
-Tick transfer_write(Mesh *mesh, const Write *write, Tick time)
+void transfer_write(Mesh *mesh, const Write *write, Tick time)
 {
-    return send_write(mesh, write, time);
+    unsigned hops = hops_between(mesh->nodes[write->core].place, mesh->nodes[write->at.core].place);
+    *post_write(mesh, write->core, write->at.core, &(Journey){time + hops * (Tick)HOP_TICKS}) =
+        *write;
 }
 
 /* It spreads from the sender, and meets no other traffic in this model. */
@@ -90,7 +108,7 @@ static void multicast(Mesh *mesh, const Core *core, const Transaction *store, ui
 }
 
 /* Returns whether the mode has taken the store away from its usual route. */
-static bool follow_control_mode(Mesh *mesh, const Core *core, const Transaction *store,
+NEVER_INLINE bool follow_control_mode(Mesh *mesh, const Core *core, const Transaction *store,
                                 uint64_t cycle)
 {
     unsigned mode = store->control_mode;
@@ -108,23 +126,34 @@ static bool follow_control_mode(Mesh *mesh, const Core *core, const Transaction 
 }
 
 /* Returns the cycle at which the core goes on. The routers on its way hold a packet each. */
-static uint64_t store_on_chip(Mesh *mesh, const Write *write, uint64_t cycle)
+ALWAYS_INLINE uint64_t store_on_chip(Mesh *mesh, const Core *core, const Transaction *store,
+                                     uint64_t cycle)
 {
-    Tick queued = send_write(mesh, write, ticks_of(cycle + LEAVING_CYCLES));
-    if (!queued)
-        return cycle;
-    unsigned room =
-        1 + hops_between(mesh->nodes[write->core].place, mesh->nodes[write->at.core].place);
-    return cycle + max_u64(cycle_of(queued), room) - room;
+    Journey journey = {ticks_of(cycle + LEAVING_CYCLES) + store->hops * (Tick)HOP_TICKS};
+    describe_write(post_write(mesh, core->index, store->at.core, &journey), core, store);
+    unsigned room = 1U + store->hops;
+    return cycle + max_u64(cycle_of(journey.queued), room) - room;
 }
 
-static void issue_store(Mesh *mesh, Core *core, const Transaction *store)
+NEVER_INLINE void write_at_once(Mesh *mesh, const Core *core, const Transaction *store)
+{
+    Write write;
+    describe_write(&write, core, store);
+    memory_write(mesh, &write);
+}
+
+NEVER_INLINE void store_off_chip(Mesh *mesh, const Core *core, const Transaction *store)
+{
+    describe_write(&mesh->nodes[core->index].leaving, core, store);
+    elink_store(mesh, core->index, cycle_of(jitter(mesh)));
+}
+
+NEVER_INLINE void issue_store(Mesh *mesh, Core *core, const Transaction *store)
 {
     Node *node = &mesh->nodes[core->index];
-    Write write = write_for(core, store);
     bool is_own = !is_off_chip(store->at) && store->at.core == core->index;
     if (is_own && store->at.memory == MEMORY_REGISTERS && !store->control_mode) {
-        memory_write(mesh, &write);
+        write_at_once(mesh, core, store);
         core_answer(core, mesh_now(mesh), store->data);
         return;
     }
@@ -137,11 +166,11 @@ static void issue_store(Mesh *mesh, Core *core, const Transaction *store)
     if (store->control_mode && follow_control_mode(mesh, core, store, cycle))
         ;
     else if (is_off_chip(store->at))
-        elink_store(mesh, &write, cycle_of(jitter(mesh)));
+        store_off_chip(mesh, core, store);
     else if (is_own && store->at.memory == MEMORY_SRAM && !mesh->is_weakly_ordered)
-        memory_write(mesh, &write); /* the next instruction may load it by its local address */
+        write_at_once(mesh, core, store); /* the next instruction may load it by local address */
     else
-        cycle = store_on_chip(mesh, &write, cycle);
+        cycle = store_on_chip(mesh, core, store, cycle);
     node->next_store = cycle + STORE_INTERVAL;
     announce(mesh, EPIEMU_EVENT_MESH_WRITE, core, store);
     core_answer(core, cycle, store->data);
@@ -163,7 +192,7 @@ static bool changes_memory(Mesh *mesh, const Write *write)
 }
 
 /* The last of the core's own stores to these bytes that is still on its way within the chip. */
-static const Event *find_store_to(const Mesh *mesh, const Core *core, const Transaction *read)
+NEVER_INLINE const Event *find_store_to(const Mesh *mesh, const Core *core, const Transaction *read)
 {
     for (size_t at = mesh->agenda.events.end; at != mesh->agenda.events.first; at--) {
         const Event *event = &QUEUE_AT(mesh->agenda.events, at - 1);
@@ -175,13 +204,13 @@ static const Event *find_store_to(const Mesh *mesh, const Core *core, const Tran
 }
 
 /* A read has caught up with the core's own store, which lands at `landing`. Whether it waits. */
-static bool waits_for_store(Mesh *mesh, const Core *core, const Transaction *read, Write store,
-                            uint64_t landing)
+NEVER_INLINE bool waits_for_store(Mesh *mesh, const Core *core, const Transaction *read,
+                                  const Write *store, uint64_t landing)
 {
     if (!mesh->is_weakly_ordered)
         mesh->nodes[core->index].held_until = landing;
     if (read->access != ACCESS_FETCH && mesh_wants(mesh, EPIEMU_EVENT_READ_OVERTOOK) &&
-        changes_memory(mesh, &store))
+        changes_memory(mesh, store))
         announce(mesh, EPIEMU_EVENT_READ_OVERTOOK, core, read);
     return !mesh->is_weakly_ordered;
 }
@@ -190,22 +219,21 @@ static bool waits_for_store(Mesh *mesh, const Core *core, const Transaction *rea
 ALWAYS_INLINE uint64_t sample(Mesh *mesh, const Core *core, const Transaction *read)
 {
     announce(mesh, EPIEMU_EVENT_MESH_READ, core, read);
-    if (read->access == ACCESS_FETCH)
-        return read->at.memory == MEMORY_DRAM ? read_item(mesh->dram, read->at.offset, 8)
-                                              : memory_peek(mesh, read->at, read->size);
-    uint64_t value = memory_read(mesh, origin_for(core, read), read->at, read->size);
-    if (read->access == ACCESS_TESTSET && value == 0) {
-        Write write = write_for(core, read);
-        memory_write(mesh, &write);
-    }
+    uint64_t value = 0;
+    if (!memory_read_plainly(mesh, &read->at, read->size, &value))
+        value = read->access == ACCESS_FETCH
+                    ? memory_peek(mesh, read->at, read->size)
+                    : memory_read(mesh, origin_for(core, read), read->at, read->size);
+    if (read->access == ACCESS_TESTSET && value == 0)
+        write_at_once(mesh, core, read);
     return value;
 }
 
-static void read_off_chip(Mesh *mesh, Core *core, const Transaction *read)
+NEVER_INLINE void read_off_chip(Mesh *mesh, Core *core, const Transaction *read)
 {
     Node *node = &mesh->nodes[core->index];
     if (elink_holds_store(node) && overlaps(&node->leaving, read) &&
-        waits_for_store(mesh, core, read, node->leaving, NEVER))
+        waits_for_store(mesh, core, read, &node->leaving, NEVER))
         return;
     node->held_until = 0;
     uint64_t done = elink_read(mesh, core->index, read->at.memory, read->size, mesh_now(mesh));
@@ -213,7 +241,7 @@ static void read_off_chip(Mesh *mesh, Core *core, const Transaction *read)
 }
 
 /* Takes a place in the queue for the target's read port. Whether that has to wait. */
-static bool queues_for_port(Mesh *mesh, const Core *core, unsigned target, unsigned hops)
+ALWAYS_INLINE bool queues_for_port(Mesh *mesh, const Core *core, unsigned target, unsigned hops)
 {
     Tick *free_at = &mesh->nodes[target].read_port_free_at;
     Tick arrival = ticks_of(mesh_now(mesh)) - hops * (Tick)HOP_TICKS % TICKS_PER_CYCLE;
@@ -222,28 +250,28 @@ static bool queues_for_port(Mesh *mesh, const Core *core, unsigned target, unsig
         start += route_delay(mesh, EPIEMU_RMESH, core->index, target);
     start = max_u64(start, *free_at);
     *free_at = start + READ_PORT_TICKS;
-    route_count(mesh, EPIEMU_RMESH, core->index, target, 1);
-    if (cycle_of(start) == mesh_now(mesh))
+    bool waits = cycle_of(start) > mesh_now(mesh);
+    route_count(mesh, EPIEMU_RMESH, core->index, target, 1, waits ? start - arrival : 0);
+    if (!waits)
         return false;
-    route_add_wait(mesh, EPIEMU_RMESH, core->index, target, start - arrival);
     mesh->nodes[core->index].held_until = cycle_of(start);
     return true;
 }
 
-static void read_on_chip(Mesh *mesh, Core *core, const Transaction *read)
+NEVER_INLINE void read_on_chip(Mesh *mesh, Core *core, const Transaction *read)
 {
     Node *node = &mesh->nodes[core->index];
     unsigned target = read->at.core;
-    unsigned hops = hops_between(node->place, mesh->nodes[target].place);
+    unsigned hops = read->hops;
     if (!node->held_until && queues_for_port(mesh, core, target, hops))
         return;
     const Event *store =
         node->stores_land_by > mesh_now(mesh) ? find_store_to(mesh, core, read) : NULL;
-    if (store && waits_for_store(mesh, core, read, store->write, moment_cycle(store->moment)))
+    if (store && waits_for_store(mesh, core, read, &store->write, moment_cycle(store->moment)))
         return;
 
     uint64_t way_back = MESH_LOAD_CYCLES - LEAVING_CYCLES + hops * HOP_TICKS / TICKS_PER_CYCLE;
-    route_count(mesh, EPIEMU_CMESH, target, core->index, 1);
+    route_count(mesh, EPIEMU_CMESH, target, core->index, 1, 0);
     if (mesh->state.monitors)
         monitor_write(mesh, mesh->nodes[target].place, core->index, 0);
     uint64_t value = sample(mesh, core, read);
@@ -253,13 +281,13 @@ static void read_on_chip(Mesh *mesh, Core *core, const Transaction *read)
 
 void transfer_next(Mesh *mesh, Core *core)
 {
-    Transaction next = *outbox_next(&core->outbox); /* settling the core may move it */
-    if (next.access == ACCESS_STORE)
-        issue_store(mesh, core, &next);
-    else if (is_off_chip(next.at))
-        read_off_chip(mesh, core, &next);
+    const Transaction *next = outbox_next(&core->outbox);
+    if (next->access == ACCESS_STORE)
+        issue_store(mesh, core, next);
+    else if (is_off_chip(next->at))
+        read_off_chip(mesh, core, next);
     else
-        read_on_chip(mesh, core, &next);
+        read_on_chip(mesh, core, next);
 }
 
 /* ---- What is under way ---- */

@@ -8,8 +8,8 @@
  * node's `held_until`. The caller then releases the core. */
 void transfer_next(Mesh *mesh, Core *core);
 
-/* Sends a write from a router at `time`. Returns how long it has to queue for its port. */
-Tick transfer_write(Mesh *mesh, const Write *write, Tick time);
+/* Sends a write from its sender's router at `time`. */
+void transfer_write(Mesh *mesh, const Write *write, Tick time);
 
 /* Whether all the stores that a core has issued have landed. */
 bool transfer_has_landed(const Mesh *mesh, unsigned core);
