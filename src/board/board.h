@@ -40,6 +40,7 @@ struct EpiemuBoard {
     void *trap_context;
     ARRAY(Attachment) observers;
     Moment next_alarm;
+    Moment pause; /* nothing from here on is done for now: an alarm, a stop, or the run's end */
     ARRAY(Watch) watches;
 
     PageTable sram_pages, dram_pages; /* memory as of the last snapshot taken or restored */

@@ -67,6 +67,7 @@ void epiemu_set_alarm(EpiemuBoard *board, const EpiemuObserver *observer, uint64
             attachment->alarm = cycle;
         board->next_alarm = min_u64(board->next_alarm, moment_of(attachment->alarm, 0));
     }
+    board->pause = min_u64(board->pause, board->next_alarm);
 }
 
 void board_ring_alarms(EpiemuBoard *board)

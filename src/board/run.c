@@ -14,6 +14,7 @@ void board_stop(EpiemuBoard *board, EpiemuStop reason)
     if (!board->stopping || reason == EPIEMU_STOP_FAULT)
         board->stop = reason;
     board->stopping = true;
+    board->pause = 0;
 }
 
 void epiemu_request_stop(EpiemuBoard *board)
@@ -53,17 +54,12 @@ void board_settle_all(EpiemuBoard *board)
         mesh_release(&board->mesh, mesh_seize(&board->mesh, i));
 }
 
-static Moment next_pause(const EpiemuBoard *board, Moment end)
-{
-    return min_u64(end, board->next_alarm);
-}
-
 /* Runs a core whose outbox is empty, and whose past stands. */
-NEVER_INLINE void run_core(EpiemuBoard *board, Core *core, Moment end)
+NEVER_INLINE void run_core(EpiemuBoard *board, Core *core)
 {
     Mesh *mesh = &board->mesh;
     Moment others = agenda_next_of_others(&mesh->agenda, core->index);
-    Moment pause = next_pause(board, end);
+    Moment pause = board->pause;
     uint64_t safe_until = moment_limit(min_u64(others, pause), core->index);
     bool has_room = safe_until >= core->state.cycle + core_run_length(core);
     if (board->config.sync == EPIEMU_SYNC_EXACT) {
@@ -92,15 +88,12 @@ NEVER_INLINE void resume_core(EpiemuBoard *board, Core *core)
     }
 }
 
-ALWAYS_INLINE void give_turn(EpiemuBoard *board, Core *core, Moment end)
+/* A core that has nothing to wait for, and is not ahead, goes on at once. */
+static void end_turn(EpiemuBoard *board, Core *core)
 {
-    if (outbox_is_empty(&core->outbox))
-        resume_core(board, core);
-    else
-        transfer_next(&board->mesh, core);
     if (outbox_is_empty(&core->outbox) && !core->ahead_until && !board->stopping &&
         (core_is_running(core) || core_due_interrupt(core) >= 0))
-        run_core(board, core, end);
+        run_core(board, core);
     mesh_release(&board->mesh, core);
 }
 
@@ -118,18 +111,21 @@ NEVER_INLINE void handle_event(EpiemuBoard *board)
     }
 }
 
-/* All those of the present cycle. */
-ALWAYS_INLINE void handle_events(EpiemuBoard *board, Moment moment)
+/* An event or a transaction is due. */
+static void handle_traffic(EpiemuBoard *board, Moment moment)
 {
-    Agenda *agenda = &board->mesh.agenda;
-    do {
-        const Event *event = &QUEUE_FIRST(agenda->events);
-        if (event->kind != EVENT_LANDING || !memory_write_plainly(&board->mesh, &event->write)) {
-            handle_event(board);
-            return;
-        }
-        agenda_drop_event(agenda);
-    } while (agenda->next_event == moment);
+    Mesh *mesh = &board->mesh;
+    Core *emptied = NULL;
+    if (board->config.sync != EPIEMU_SYNC_EXACT && transfer_many(mesh, &board->pause, &emptied)) {
+        if (emptied)
+            end_turn(board, emptied);
+    } else if (moment_rank(moment) == RANK_EVENTS) {
+        handle_event(board);
+    } else {
+        Core *core = &mesh->cores[moment_rank(moment) - RANK_CORES];
+        transfer_next(mesh, core);
+        end_turn(board, core);
+    }
 }
 
 static void move_clock(EpiemuBoard *board, Moment moment)
@@ -138,24 +134,26 @@ static void move_clock(EpiemuBoard *board, Moment moment)
 }
 
 /* Lets all act in turn who are due before the next pause. Returns when the first other one is. */
-static Moment act_until_pause(EpiemuBoard *board, Moment end)
+static Moment act_until_pause(EpiemuBoard *board)
 {
     Mesh *mesh = &board->mesh;
     Agenda *agenda = &mesh->agenda;
     for (;;) {
         Moment next = min_u64(agenda_next_of_mesh(agenda), agenda->cores.keys[1]);
-        if (next >= next_pause(board, end) || board->stopping)
+        if (next >= board->pause)
             return next;
         move_clock(board, next);
         unsigned rank = moment_rank(next);
-        if (rank >= RANK_CORES)
-            give_turn(board, &mesh->cores[rank - RANK_CORES], end);
-        else if (rank == RANK_EVENTS)
-            handle_events(board, next);
-        else if (rank == RANK_ELINK)
+        if (rank == RANK_ELINK) {
             elink_act(mesh);
-        else
+        } else if (rank == RANK_DMA) {
             dma_act(mesh);
+        } else if (rank >= RANK_CORES && outbox_is_empty(&mesh->cores[rank - RANK_CORES].outbox)) {
+            resume_core(board, &mesh->cores[rank - RANK_CORES]);
+            end_turn(board, &mesh->cores[rank - RANK_CORES]);
+        } else {
+            handle_traffic(board, next);
+        }
     }
 }
 
@@ -171,11 +169,12 @@ static bool any_core_parked(const Mesh *mesh)
  * stops it too. */
 static void run_to(EpiemuBoard *board, Moment end, bool may_end)
 {
-    for (;;) {
-        Moment next = act_until_pause(board, end);
-        if (board->stopping)
-            return;
-        Moment pause = next_pause(board, end);
+    while (!board->stopping) {
+        board->pause = min_u64(end, board->next_alarm);
+        Moment next = act_until_pause(board);
+        Moment pause = min_u64(end, board->next_alarm);
+        if (board->stopping || next < pause)
+            continue;
         Moment quiet = moment_of(elink_quiet_at(&board->mesh), RANK_EVENTS);
         if (may_end && next == NO_MOMENT && quiet < pause && !any_core_parked(&board->mesh)) {
             EpiemuStop ending;

@@ -56,7 +56,7 @@ static bool park(Core *core, unsigned most_steps)
 {
     Pass *pass = &core->pass;
     if (!core_is_running(core) || core->hooks || core_due_interrupt(core) >= 0 ||
-        !rehearse_wait_loop(core, most_steps))
+        !(recall_wait_loop(core) || rehearse_wait_loop(core, most_steps)))
         return false;
     uint64_t passes = timers_passes_left(&core->state, pass);
     if (passes < 2 || (passes != NEVER && !outbox_is_empty(&core->outbox)))
@@ -97,6 +97,32 @@ static void skip_passes(Core *core, uint64_t before)
     if (passes && core->profile)
         profile_pass(core, (int64_t)passes--);
     add_passes(core, passes);
+}
+
+/* ---- Spinning ---- */
+
+/* Brings the state up to the read that ends at `cycle`, so many passes on. */
+static void add_spins(Core *core, uint64_t passes, uint64_t cycle)
+{
+    core->spin.passes = 0;
+    add_passes(core, passes);
+    core_sit_until(core, cycle);
+    timers_update(core);
+}
+
+/* Leaves a spinning core waiting for its read, or else running from the last answer. */
+static void end_spin(Core *core, uint64_t cycle, bool keeps_next)
+{
+    const Spin *spin = &core->spin;
+    uint64_t read_ends = outbox_next(&core->outbox)->cycle;
+    core->course = COURSE_RUN;
+    if (!spin->passes || keeps_next || cycle > read_ends - spin->read_cycles) {
+        add_spins(core, spin->passes, read_ends);
+        return;
+    }
+    add_spins(core, spin->passes - 1, spin->answered_at);
+    outbox_clear(&core->outbox);
+    core_resume(core, spin->answered_at, spin->answer);
 }
 
 /* ---- Running ---- */
@@ -275,6 +301,8 @@ static void go_back(Core *core, uint64_t cycle, bool keeps_next)
 void core_settle(Core *core, uint64_t cycle, bool keeps_next)
 {
     CoreState *state = &core->state;
+    if (core->course == COURSE_SPIN)
+        end_spin(core, cycle, keeps_next);
     bool is_ahead = core->ahead_until && cycle < core->ahead_until + core->outbox.lag;
     if (has_guessed(core) || (is_ahead && !keeps_next))
         go_back(core, cycle, keeps_next);
@@ -361,40 +389,35 @@ bool core_leaves_range(Core *core, uint64_t cycle, uint32_t offset, uint32_t siz
 /* ---- Answering ---- */
 
 /* Whether the core's last two reads were the same, and would go on being so. */
-static bool spins(Core *core, const Transaction *read, uint64_t cycle, uint64_t value)
+static bool begins_to_spin(Core *core, const Transaction *read, uint64_t value)
 {
-    const Outbox *outbox = &core->outbox;
-    const History *history = &core->history;
-    if (!outbox->answered || !history->is_valid || outbox->count == OUTBOX_SIZE ||
-        read[-1].pc != read->pc || read[-1].data != value || core->state.wait != WAIT_LOAD ||
-        core->profile || core_unmasked_interrupts(&core->state))
+    Spin *spin = &core->spin;
+    bool is_same = spin->pc == read->pc && spin->answer == value;
+    spin->pc = read->pc;
+    spin->answer = value;
+    if (!is_same || !core->history.is_valid || core->profile ||
+        core_unmasked_interrupts(&core->state) || !rehearse_spin(core, read, value))
         return false;
-    bool is_known = core->course == COURSE_SPIN && core->code_is_guarded;
-    return (is_known ||
-            (are_apart(read[-1].at, read->at, 0) && rehearse_spin(core, read, value))) &&
-           cycle + core->pass.cycles < outbox->deadline;
+    core_forget(core);
+    core->course = COURSE_SPIN;
+    return true;
 }
 
 static void answer_waiting_core(Core *core, uint64_t cycle, uint64_t value)
 {
     Outbox *outbox = &core->outbox;
+    if (core->course == COURSE_SPIN)
+        add_spins(core, core->spin.passes, outbox_next(outbox)->cycle);
+    core->course = COURSE_RUN;
     core_commit(core);
-    Transaction *answered = outbox_next(outbox);
-    bool repeats = spins(core, answered, cycle, value);
-    if (repeats)
-        outbox->items[outbox->count++] = *answered;
+    if (core->state.wait == WAIT_LOAD && begins_to_spin(core, outbox_next(outbox), value) &&
+        core_spins_again(core, cycle, value))
+        return;
+    Transaction *answered = &outbox->items[outbox->answered++];
     answered->cycle = cycle;
     answered->data = value;
-    outbox->answered++;
-    core->course = repeats ? COURSE_SPIN : COURSE_RUN;
-    if (!repeats) {
-        core_resume(core, cycle, value);
-        return;
-    }
-    core_sit_until(core, cycle);
-    add_passes(core, 1);
-    outbox_next(outbox)->cycle = core->state.cycle;
-    core->ahead_until = core->state.cycle + 1;
+    core->course = COURSE_RUN;
+    core_resume(core, cycle, value);
 }
 
 void core_answer_slowly(Core *core, uint64_t cycle, uint64_t value)

@@ -50,16 +50,29 @@ static inline uint64_t core_next_activity(Core *core)
 /* core_answer(), for any case. */
 void core_answer_slowly(Core *core, uint64_t cycle, uint64_t value);
 
+/* Whether a spinning core has got the same answer, and so has already sent its read again. */
+static inline bool core_spins_again(Core *core, uint64_t cycle, uint64_t value)
+{
+    uint64_t read_ends = cycle + core->pass.cycles;
+    if (core->course != COURSE_SPIN || value != core->spin.answer ||
+        read_ends >= core->outbox.deadline)
+        return false;
+    core->spin.passes++;
+    core->spin.answered_at = cycle;
+    outbox_next(&core->outbox)->cycle = read_ends;
+    return true;
+}
+
 /* The mesh lets the core go on from its next transaction at `cycle`. A read gave `value`. */
-static inline void core_answer(Core *core, uint64_t cycle, uint64_t value)
+ALWAYS_INLINE void core_answer(Core *core, uint64_t cycle, uint64_t value)
 {
     Outbox *outbox = &core->outbox;
     Transaction *transaction = outbox_next(outbox);
-    uint64_t lag = cycle - transaction->cycle;
-    if (value != transaction->data || !has_guessed(core) || lag >= outbox->most_lag)
-        core_answer_slowly(core, cycle, value);
-    else
+    if (has_guessed(core) && value == transaction->data &&
+        cycle - transaction->cycle < outbox->most_lag)
         outbox_confirm(outbox, cycle);
+    else if (!core_spins_again(core, cycle, value))
+        core_answer_slowly(core, cycle, value);
 }
 
 /* ---- Looking and changing from outside ---- */

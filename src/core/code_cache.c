@@ -125,6 +125,8 @@ void code_leave_space(Core *core)
     core->space = NULL;
     core->cursor = core->last_fetch = NULL;
     core->code_is_guarded = false;
+    for (size_t i = 0; i < COUNT_OF(core->memos.items); i++)
+        core->memos.items[i].step = NULL;
 }
 
 void code_before_write(Core *core, uint32_t offset, const void *data, size_t size)

@@ -40,6 +40,7 @@ enum {
 
     /* What a load costs more, through the core's own global address or from a router next door. */
     MESH_LOAD_CYCLES = 13,
+    LEAVING_CYCLES = 2, /* of those, from the end of the instruction to its router */
 };
 
 typedef enum Exception {
@@ -134,6 +135,14 @@ typedef enum __attribute__((packed)) Access {
     ACCESS_TESTSET,
 } Access;
 
+/* The common kinds of transaction, so that the mesh can tell them at a glance. */
+typedef enum __attribute__((packed)) Errand {
+    ERRAND_OTHER,
+    ERRAND_STORE_TO_CORE, /* another one's SRAM, with no control mode */
+    ERRAND_READ_CORE,     /* any one's SRAM or registers */
+    ERRAND_READ_DRAM,
+} Errand;
+
 /* One access of a core that goes over the mesh. */
 typedef struct Transaction {
     uint64_t cycle; /* when its instruction ends, by the core's own clock; once the mesh has
@@ -145,7 +154,9 @@ typedef struct Transaction {
     uint8_t size;
     uint8_t overlap; /* cycles of the pipeline's own stalls that pass while it waits */
     uint8_t control_mode;
+    Errand errand;
     uint8_t hops; /* to its target, if that is in the chip */
+    uint8_t lead; /* cycles until the mesh handles it: a core is read when the request gets there */
 } Transaction;
 
 enum {
@@ -242,6 +253,15 @@ typedef struct Pass {
     uint8_t state[offsetof(CoreState, cycle)];
 } Pass;
 
+/* A read over the mesh that a core keeps making, since it keeps getting the same answer. */
+typedef struct Spin {
+    uint32_t pc; /* with `answer`, of the last read that it has waited for */
+    uint8_t read_cycles;
+    uint64_t answer;
+    uint64_t passes;      /* answered, that the core's state does not show yet */
+    uint64_t answered_at; /* the last of them */
+} Spin;
+
 /* What the scheduler does with a core once its outbox is empty. */
 typedef enum __attribute__((packed)) Course {
     COURSE_RUN,
@@ -249,6 +269,19 @@ typedef enum __attribute__((packed)) Course {
     COURSE_PARKED, /* it repeats a Pass until something that it reads changes */
     COURSE_SPIN,   /* the same, but each Pass ends in a read over the mesh */
 } Course;
+
+/* A long wait loop that has been rehearsed, with all that its pass depends on. */
+typedef struct Memo {
+    const Step *step; /* NULL for none */
+    RegisterSet registers;
+    uint64_t polled_values[MOST_POLLED], polled_bits[MOST_POLLED];
+    Pass pass; /* its `state` is the core's */
+} Memo;
+
+typedef struct Memos {
+    unsigned oldest;
+    Memo items[4];
+} Memos;
 
 /* What decides how a core is run. It only affects speed. Its lengths are in cycles. */
 typedef struct Pace {
@@ -341,7 +374,9 @@ typedef struct Core {
     Alone alone;
 
     Pace pace;
+    Spin spin;
     Pass pass;
+    Memos memos;
 
     /* How it is being run: see ahead.h. The mesh looks at these for every transaction. */
     _Alignas(64) uint64_t ahead_until; /* by its own clock: instructions from here on have not run */

@@ -52,10 +52,26 @@ static inline Transaction *outbox_add(Core *core)
     return &outbox->items[outbox->count++];
 }
 
-/* How far a transaction goes, from the core to an address in the chip. */
-static inline unsigned hops_to(const Core *core, uint32_t address)
+/* Fills in where a transaction goes. Its access and control mode are set. */
+ALWAYS_INLINE void address_transaction(const Core *core, Transaction *transaction, uint32_t address,
+                                       Location at)
 {
-    return is_local(address) ? 0 : hops_between_ids(core->id, address >> CORE_ID_SHIFT);
+    bool is_store = transaction->access == ACCESS_STORE;
+    transaction->at = at;
+    transaction->lead = 0;
+    if (is_off_chip(at)) {
+        transaction->errand = !is_store && at.memory == MEMORY_DRAM ? ERRAND_READ_DRAM : ERRAND_OTHER;
+        return;
+    }
+    unsigned hops = is_local(address) ? 0 : hops_between_ids(core->id, address >> CORE_ID_SHIFT);
+    transaction->hops = hops;
+    if (is_store) {
+        bool is_plain = at.memory == MEMORY_SRAM && hops && !transaction->control_mode;
+        transaction->errand = is_plain ? ERRAND_STORE_TO_CORE : ERRAND_OTHER;
+    } else {
+        transaction->errand = ERRAND_READ_CORE;
+        transaction->lead = LEAVING_CYCLES + (3 * hops + 1) / 2;
+    }
 }
 
 static inline EpiemuStall stall_of(Access access)
@@ -76,6 +92,13 @@ static inline void outbox_confirm(Outbox *outbox, uint64_t cycle)
     outbox->resumed_at = transaction->cycle;
     transaction->cycle = cycle;
     outbox->answered++;
+}
+
+/* Only the core starts an idle channel. Anyone else who writes its registers settles the core. */
+static inline bool dma_status_holds_still(const Core *core, uint32_t address)
+{
+    return outbox_is_empty(&core->outbox) &&
+           dma_state(core->state.dma_status[dma_channel_at(address)]) == DMA_STATE_IDLE;
 }
 
 static inline uint16_t *doubt_at(Outbox *outbox, uint32_t pc)

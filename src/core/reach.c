@@ -1,13 +1,12 @@
 #include "core/reach.h"
 
 #include "core/execute.h"
+#include "core/guess.h"
 #include "core/history.h"
-#include "core/outbox.h"
 #include "core/profile.h"
 
 enum {
     LONGEST_BLOCK = 2048, /* cycles that translated code may run before it looks at its limit */
-    STORES_UNDER_WAY = 8, /* how many answered transactions a store may outlast; a guess */
 };
 
 static const Reached refused = {NULL, 0};
@@ -55,7 +54,8 @@ NEVER_INLINE Reached reach_guarded_sram(Core *core, Step *step, uint32_t offset,
 NEVER_INLINE Reached reach_dma_status(Core *core, Step *step, uint32_t address, uint64_t cycle)
 {
     uint32_t offset = address & OFFSET_MASK;
-    if (!is_dma_status(offset) || step->insn.size != 4 || cycle >= core->safe_until)
+    if (!is_dma_status(offset) || step->insn.size != 4 ||
+        (cycle >= core->safe_until && !dma_status_holds_still(core, offset)))
         return refused;
     uint8_t *status = (uint8_t *)&core->state.dma_status[dma_channel_at(offset)];
     return with_stall(core, step, ACCESS_LOAD, status,
@@ -82,77 +82,23 @@ static Reached reach_alone(Core *core, const Step *step, Access access, uint32_t
     return done ? with_stall(core, step, access, bytes, done - leaves) : refused;
 }
 
-/* ---- Guessing ---- */
+/* ---- Any access ---- */
 
-static uint8_t *last_store_at(Outbox *outbox, Location at)
+static Reached guess(Core *core, Step *step, Access access, uint32_t address, Location at,
+                     uint64_t cycle)
 {
-    _Static_assert(OUTBOX_SIZE - 1 <= UINT8_MAX, "an index fits a byte");
-    return &outbox->last_store[(at.offset / 4 ^ at.offset / 1024 ^ at.core * 37U) % STORE_SLOTS];
-}
-
-/* What a load will probably give: the core's own store if that is still on its way. */
-ALWAYS_INLINE uint64_t guess_load(Core *core, Location at, unsigned size)
-{
-    Outbox *outbox = &core->outbox;
-    const uint8_t *memory =
-        at.memory == MEMORY_DRAM ? core->dram : (core - core->index + at.core)->sram;
-    unsigned index = *last_store_at(outbox, at);
-    const Transaction *store = &outbox->items[index];
-    if (index < outbox->count && index + STORES_UNDER_WAY >= outbox->answered &&
-        are_apart(store->at, at, 0) && store->access == ACCESS_STORE && store->size >= size)
-        return store->data & item_mask(size);
-    return read_item(memory, at.offset, size);
-}
-
-/* The caller fills in the rest. */
-ALWAYS_INLINE Transaction *send(Core *core, const Step *step, Access access, Location at,
-                                unsigned size, uint64_t cycle)
-{
-    Transaction *sent = outbox_add(core);
-    sent->cycle = cycle + step->cycles;
-    sent->at = at;
-    sent->pc = step->context.pc;
-    sent->access = access;
-    sent->size = size;
-    sent->overlap = sent->control_mode = 0;
-    return sent;
-}
-
-static bool has_room_to_guess(const Core *core)
-{
-    return core->may_guess && core->outbox.count < OUTBOX_SIZE;
-}
-
-ALWAYS_INLINE Reached guess(Core *core, Step *step, uint32_t address, Location at, uint64_t cycle)
-{
-    unsigned size = step->insn.size;
-    Transaction *sent;
-    if (!has_room_to_guess(core))
+    if (!has_room_to_guess(core) || (access == ACCESS_LOAD && doubts_load(core, step)))
         return refused;
-    if (step->insn.op == OP_STORE) {
-        *last_store_at(&core->outbox, at) = core->outbox.count;
-        sent = send(core, step, ACCESS_STORE, at, size, cycle);
-        sent->data = 0;
-    } else {
-        uint16_t *doubt = doubt_at(&core->outbox, step->context.pc);
-        if (*doubt) {
-            --*doubt;
-            return refused;
-        }
-        uint64_t value = guess_load(core, at, size);
-        sent = send(core, step, ACCESS_LOAD, at, size, cycle);
-        sent->data = value;
-        if (at.memory != MEMORY_DRAM)
-            sent->overlap = load_overlap(core, step);
-    }
-    sent->hops = hops_to(core, address);
-    return (Reached){(uint8_t *)&sent->data, 0};
+    if (access == ACCESS_LOAD)
+        code_successor(core, step, FALL_THROUGH);
+    return (Reached){guess_into(core, outbox_add(core), step, access, address, at, cycle), 0};
 }
 
 Reached core_reach(Core *core, Step *step, uint32_t address, uint64_t cycle)
 {
     unsigned size = step->insn.size;
     bool is_store = step->insn.op == OP_STORE;
+    Access access = is_store ? ACCESS_STORE : ACCESS_LOAD;
     if (address & (size - 1))
         return refused;
     if (address < EPIEMU_SRAM_SIZE)
@@ -166,15 +112,13 @@ Reached core_reach(Core *core, Step *step, uint32_t address, uint64_t cycle)
     if (is_store && control_mode(&core->state))
         return refused;
     if (at.memory == MEMORY_DRAM && core->alone.serve)
-        return reach_alone(core, step, is_store ? ACCESS_STORE : ACCESS_LOAD, at.offset, size,
-                           cycle);
-    if (at.memory == MEMORY_DRAM || at.memory == MEMORY_SRAM)
-        return guess(core, step, address, at, cycle);
-    if (at.memory != MEMORY_REGISTERS || at.core != core->index)
-        return refused;
-    if (!is_store)
+        return reach_alone(core, step, access, at.offset, size, cycle);
+    bool is_own_register = at.memory == MEMORY_REGISTERS && at.core == core->index;
+    if (is_own_register && !is_store)
         return reach_dma_status(core, step, address, cycle);
-    return is_dma_register(at.offset) ? guess(core, step, address, at, cycle) : refused;
+    bool can_guess = at.memory == MEMORY_DRAM || at.memory == MEMORY_SRAM ||
+                     (is_own_register && is_dma_register(at.offset));
+    return can_guess ? guess(core, step, access, address, at, cycle) : refused;
 }
 
 Reached core_reach_line(Core *core, Step *step, uint32_t address, uint64_t cycle)
@@ -188,9 +132,5 @@ Reached core_reach_line(Core *core, Step *step, uint32_t address, uint64_t cycle
         step->is_shared |= core->alone.ready_price == UNAFFORDABLE;
         return reach_alone(core, step, ACCESS_FETCH, at.offset, 8, cycle);
     }
-    if (!has_room_to_guess(core))
-        return refused;
-    Transaction *sent = send(core, step, ACCESS_FETCH, at, 8, cycle);
-    sent->data = read_item(core->dram, at.offset, 8);
-    return (Reached){(uint8_t *)&sent->data, 0};
+    return guess(core, step, ACCESS_FETCH, address, at, cycle);
 }

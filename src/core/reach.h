@@ -15,11 +15,15 @@ typedef Reached Reacher(Core *core, Step *step, uint32_t address, uint64_t cycle
 Reacher core_reach, core_reach_line;
 
 /* The pipeline's own stalls for a load, which pass unnoticed while it crosses the mesh. */
-static inline unsigned load_overlap(Core *core, Step *load)
+static inline unsigned overlap_of(const Step *load, const Step *user)
 {
-    const Step *user = code_successor(core, load, FALL_THROUGH);
     return load->counts[COUNT_STALLS + EPIEMU_STALL_BYTE_LOAD] +
            user->counts[COUNT_STALLS + EPIEMU_STALL_LOAD_USE];
+}
+
+static inline unsigned load_overlap(Core *core, Step *load)
+{
+    return overlap_of(load, code_successor(core, load, FALL_THROUGH));
 }
 
 #endif

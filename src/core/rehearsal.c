@@ -31,6 +31,8 @@ typedef struct Rehearsal {
     unsigned change_count, polled_count;
     Change changes[MOST_CHANGES];
     Polled polled[MOST_POLLED];
+    uint64_t polled_bits[MOST_POLLED];
+    const Step *path[LONGEST_PASS + 1];
     uint8_t saved[REPEATING_STATE];
 } Rehearsal;
 
@@ -63,11 +65,20 @@ static bool note_polled(Rehearsal *r, uint32_t offset, bool is_store)
         at++;
     if (at == MOST_POLLED)
         return false;
-    if (at == r->polled_count)
+    if (at == r->polled_count) {
         r->polled[r->polled_count++] = (Polled){offset & ~7U, false, false};
+        r->polled_bits[at] = 0;
+    }
+    r->polled_bits[at] |= item_mask(r->step->insn.size) << offset % 8 * 8;
     r->polled[at].is_written |= is_store;
     r->polled[at].is_used_later |= is_store || r->steps > 0;
     return true;
+}
+
+static unsigned obstacles_to(bool is_store)
+{
+    return GUARD_WATCH_READS | GUARD_DMA_TARGET |
+           (is_store ? GUARD_CODE | GUARD_PROTECTED | GUARD_WATCH_WRITES | GUARD_DMA_SOURCE : 0);
 }
 
 static bool access_sram(Rehearsal *r, uint32_t offset)
@@ -76,10 +87,7 @@ static bool access_sram(Rehearsal *r, uint32_t offset)
     const Instruction *insn = &r->step->insn;
     bool is_store = insn->op == OP_STORE;
     if (r->is_for_parking) {
-        unsigned obstacles = is_store
-                                 ? GUARD_CODE | GUARD_PROTECTED | GUARD_WATCH_WRITES | GUARD_DMA
-                                 : GUARD_WATCH_READS | GUARD_DMA_TARGET;
-        if ((core_item_guards(core, offset, insn->size) & obstacles) ||
+        if ((core_item_guards(core, offset, insn->size) & obstacles_to(is_store)) ||
             !note_polled(r, offset, is_store))
             return false;
     }
@@ -156,7 +164,7 @@ static void count_step(Rehearsal *r)
     unsigned bank = bank_of(step->context.pc);
     r->cycles += step->cycles;
     r->fixed += step->counts;
-    r->steps++;
+    r->path[r->steps++] = step;
     r->banks |= is_external(step->context.pc) ? 0 : 1U << bank;
     r->fetched_bytes += bank == r->counted_bank ? step->insn.length : 0;
 }
@@ -240,6 +248,42 @@ static bool repeats_after_lead_in(Rehearsal *r, Pass *pass)
            memcmp(r->polled, pass->polled, polled_count * sizeof(Polled)) == 0;
 }
 
+static void memorise(Core *core, const Rehearsal *r)
+{
+    Memo *memo = &core->memos.items[core->memos.oldest++ % COUNT_OF(core->memos.items)];
+    *memo = (Memo){.step = core->cursor, .pass = core->pass};
+    memcpy(memo->pass.state, r->saved, sizeof r->saved);
+    for (unsigned i = 0; i < r->steps; i++) {
+        RegisterUse use = isa_register_use(&r->path[i]->insn);
+        memo->registers |= use.operands | use.results | use.stored | use.updated;
+    }
+    memcpy(memo->polled_bits, r->polled_bits, sizeof r->polled_bits);
+    for (unsigned i = 0; i < r->polled_count; i++)
+        memo->polled_values[i] = read_item(core->sram, r->polled[i].offset, 8);
+}
+
+static bool applies(const Memo *memo, const Core *core)
+{
+    enum {
+        SPECIAL = offsetof(CoreState, config)
+    };
+    const uint8_t *state = memo->pass.state;
+    for (RegisterSet set = memo->registers; set; set &= set - 1) {
+        size_t reg = __builtin_ctzll(set);
+        if (memcmp(&core->state.r[reg], state + reg * sizeof(uint32_t), sizeof(uint32_t)) != 0)
+            return false;
+    }
+    for (unsigned i = 0; i < memo->pass.polled_count; i++) {
+        Polled polled = memo->pass.polled[i];
+        uint64_t changes = read_item(core->sram, polled.offset, 8) ^ memo->polled_values[i];
+        if ((changes & memo->polled_bits[i]) ||
+            (core_item_guards(core, polled.offset, 8) & obstacles_to(polled.is_written)))
+            return false;
+    }
+    return memcmp((const uint8_t *)&core->state + SPECIAL, state + SPECIAL,
+                  REPEATING_STATE - SPECIAL) == 0;
+}
+
 bool rehearse_wait_loop(Core *core, unsigned most_steps)
 {
     Rehearsal r;
@@ -253,7 +297,23 @@ bool rehearse_wait_loop(Core *core, unsigned most_steps)
     end(&r);
     if (repeats)
         core->cursor->pass_steps = r.steps;
+    if (repeats && r.steps > SHORT_PASS)
+        memorise(core, &r);
     return repeats;
+}
+
+bool recall_wait_loop(Core *core)
+{
+    if (code_cursor(core)->pass_steps <= SHORT_PASS)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(core->memos.items); i++) {
+        const Memo *memo = &core->memos.items[i];
+        if (memo->step == core->cursor && applies(memo, core)) {
+            memmove(&core->pass, &memo->pass, offsetof(Pass, state));
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool makes_same_read(const Rehearsal *r, const Transaction *read)
@@ -276,6 +336,7 @@ bool rehearse_spin(Core *core, const Transaction *read, uint64_t answer)
         continue;
     bool repeats = !r.read_register && r.step->insn.op != OP_MOVFS && makes_same_read(&r, read);
     if (repeats) {
+        core->spin.read_cycles = r.step->cycles;
         count_step(&r);
         r.step = code_successor(core, r.step, FALL_THROUGH);
         repeats = r.step == core->cursor && is_in_state(&r, r.saved);
@@ -293,7 +354,7 @@ BankUse rehearse_bank_use(Core *core, unsigned bank)
     Rehearsal r;
     begin(&r, core, false);
     r.counted_bank = bank;
-    while (r.cycles < BANK_WINDOW && rehearse_step(&r))
+    while (r.cycles < BANK_WINDOW && r.steps < LONGEST_PASS && rehearse_step(&r))
         continue;
     end(&r);
     unsigned cycles = max_u64(r.cycles, BANK_WINDOW);

@@ -161,8 +161,9 @@ static bool is_too_early(const Core *core, const Request *request)
     if (at.memory == MEMORY_SRAM)
         return core->communicates && (core->guards[at.offset] & GUARD_CONTESTED);
     bool is_write = request->access == ACCESS_STORE;
-    return reads_dma_register(request) ||
-           (!outbox_is_empty(&core->outbox) &&
+    if (reads_dma_register(request))
+        return !dma_status_holds_still(core, at.offset & ~3U);
+    return (!outbox_is_empty(&core->outbox) &&
             (request->size != 4 ||
              core_access_sees_timers(core, at.offset, is_write, (uint32_t)request->data)));
 }
@@ -360,15 +361,15 @@ void core_complete_stray_access(Core *core, const Request *request)
 void core_send(Core *core, const Request *request)
 {
     bool has_mode = request->access == ACCESS_STORE && !is_local(request->address);
-    *outbox_add(core) = (Transaction){
+    Transaction *sent = outbox_add(core);
+    *sent = (Transaction){
         .cycle = core->state.cycle,
         .data = request->data,
-        .at = request->location,
         .pc = request->pc,
         .access = request->access,
         .size = request->size,
         .overlap = request->overlap,
         .control_mode = has_mode ? control_mode(&core->state) : 0,
-        .hops = hops_to(core, request->address),
     };
+    address_transaction(core, sent, request->address, request->location);
 }

@@ -6,6 +6,7 @@
 #define EPIEMU_MESH_AGENDA_H
 
 #include "core/address_map.h"
+#include "util/inline.h"
 #include "util/numbers.h"
 #include "util/queue.h"
 
@@ -95,29 +96,40 @@ typedef struct Event {
     Write write;
 } Event;
 
-/* Finds the least of many keys, one for each leaf. */
+enum {
+    LEVELS_AT_ONCE = 2
+};
+
+/* Finds the least of many keys, one for each leaf. Its height is a multiple of LEVELS_AT_ONCE. */
 typedef struct Tournament {
     uint64_t *keys; /* keys[1] is the least */
     unsigned leaves;
 } Tournament;
 
-static inline void tournament_set(Tournament *tree, unsigned leaf, uint64_t key)
+ALWAYS_INLINE void tournament_replace(Tournament *tree, unsigned leaf, uint64_t key)
 {
     uint64_t *keys = tree->keys;
     size_t at = (size_t)tree->leaves + leaf;
-    if (keys[at] == key)
-        return;
-    for (; at > 1; at /= 2) {
-        keys[at] = key;
-        key = min_u64(keys[at ^ 1], key);
-    }
+    do {
+#pragma GCC unroll 4
+        for (unsigned level = 0; level < LEVELS_AT_ONCE; level++, at /= 2) {
+            keys[at] = key;
+            key = min_u64(keys[at ^ 1], key);
+        }
+    } while (at > 1);
     keys[1] = key;
+}
+
+static inline void tournament_set(Tournament *tree, unsigned leaf, uint64_t key)
+{
+    if (tree->keys[tree->leaves + leaf] != key)
+        tournament_replace(tree, leaf, key);
 }
 
 typedef struct Agenda {
     Moment now;
     unsigned channel; /* the one that has acted last, if `now` has RANK_DMA */
-    Moment next_event, next_elink;
+    Moment next_event, next_elink, next_dma;
     QUEUE(Event) events;
     Tournament channels; /* a key is a moment whose rank is the channel's index */
     Tournament cores;
@@ -158,12 +170,17 @@ static inline void agenda_drop_event(Agenda *agenda)
         QUEUE_COUNT(agenda->events) ? QUEUE_FIRST(agenda->events).moment : NO_MOMENT;
 }
 
+static inline void agenda_set_channel(Agenda *agenda, unsigned channel, uint64_t cycle)
+{
+    tournament_set(&agenda->channels, channel, moment_of(cycle, channel));
+    uint64_t first = agenda->channels.keys[1];
+    agenda->next_dma = first == NO_MOMENT ? NO_MOMENT : first - moment_rank(first) + RANK_DMA;
+}
+
 /* When anything but a core acts next. */
 static inline Moment agenda_next_of_mesh(const Agenda *agenda)
 {
-    uint64_t channel = agenda->channels.keys[1];
-    Moment dma = channel == NO_MOMENT ? NO_MOMENT : channel - moment_rank(channel) + RANK_DMA;
-    return min_u64(min_u64(agenda->next_event, agenda->next_elink), dma);
+    return min_u64(min_u64(agenda->next_event, agenda->next_elink), agenda->next_dma);
 }
 
 /* When anything but this core acts next. */

@@ -19,7 +19,7 @@ static void announce(const Dma *dma, EpiemuEventKind kind)
     mesh_announce(dma->mesh, (EpiemuEvent){.kind = kind, .origin = dma_origin(dma)});
 }
 
-/* A core reads STATUS only in time order, so a change is an input of its history. */
+/* A core reads a busy channel's STATUS only in time order, so a change is an input of its history. */
 static void set_status(const Dma *dma, uint32_t status)
 {
     Core *core = &dma->mesh->cores[dma->core];
@@ -139,8 +139,8 @@ static void write_config(const Dma *dma, EpiemuOrigin writer, uint32_t value)
     Channel *channel = dma->channel;
     bool starts = value & (DMA_CONFIG_STARTUP | DMA_CONFIG_ENABLE);
     bool by_own_core = writer.agent == EPIEMU_AGENT_CORE && writer.core == dma->core;
-    channel->start_pc =
-        by_own_core ? writer.pc : mesh_settle(dma->mesh, dma->core)->state.context.pc;
+    const Core *core = &dma->mesh->cores[dma->core];
+    channel->start_pc = by_own_core ? writer.pc : core->state.context.pc;
     channel->chain_length = 0;
     channel->reg[DMA_CONFIG] = value;
     if (!starts) {
@@ -154,7 +154,7 @@ static void write_config(const Dma *dma, EpiemuOrigin writer, uint32_t value)
         begin_transfer(dma, channel->reg[DMA_STRIDE]);
     }
 
-    const Core *core = &dma->mesh->cores[dma->core]; /* with a control mode, it never guesses */
+    /* With a control mode, a core never guesses. */
     if (starts && by_own_core && !has_guessed(core) && control_mode(&core->state))
         mesh_announce_unmodelled(dma->mesh, writer, EPIEMU_UNMODELLED_DMA_CONTROL_MODE);
     if ((value & DMA_CONFIG_STARTUP) && (value & DMA_CONFIG_THROTTLE))
@@ -165,6 +165,8 @@ void dma_write_register(Mesh *mesh, EpiemuOrigin writer, Location at, uint32_t v
 {
     Dma dma = dma_at(mesh, at.core, dma_channel_at(at.offset));
     DmaRegister reg = dma_register_at(at.offset);
+    if (moment_rank(mesh->agenda.now) != RANK_CORES + dma.core || writer.agent != EPIEMU_AGENT_CORE)
+        mesh_settle(mesh, at.core);
     batches_end(&dma);
     if (reg == DMA_CONFIG)
         write_config(&dma, writer, value);

@@ -131,7 +131,7 @@ static void prepare_core(Mesh *mesh, Core *core)
     Future future = core_future(core, mesh_present(mesh, core));
     core_note_contact(core);
     if ((!future.is_empty && !future.is_known) ||
-        (!core->code_is_guarded && (!future.is_empty || core->course == COURSE_PARKED)) ||
+        (!core->code_is_guarded && (!future.is_empty || core->course >= COURSE_PARKED)) ||
         history_is_long(&core->history))
         mesh_release(mesh, mesh_seize(mesh, core->index));
 }

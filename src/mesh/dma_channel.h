@@ -30,8 +30,7 @@ static inline EpiemuOrigin dma_origin(const Dma *dma)
 /* Has dma_act() called for it in a later cycle, or NEVER. */
 static inline void dma_schedule(const Dma *dma, uint64_t cycle)
 {
-    unsigned index = dma_index(dma);
-    tournament_set(&dma->mesh->agenda.channels, index, moment_of(cycle, index));
+    agenda_set_channel(&dma->mesh->agenda, dma_index(dma), cycle);
 }
 
 static inline int32_t dma_inner_stride(const Channel *channel, DmaSide side)
@@ -92,9 +91,10 @@ static inline void dma_step_stream(const Dma *dma, unsigned items, Tick period)
     Channel *channel = dma->channel;
     const Stream *stream = &channel->stream;
     unsigned slots = dma_slots_for(channel, items);
-    route_count(dma->mesh, EPIEMU_CMESH, stream->from, stream->to, slots,
+    const Node *nodes = dma->mesh->nodes;
+    route_count(dma->mesh, EPIEMU_CMESH, &nodes[stream->from], &nodes[stream->to], slots,
                 slots * (period - channel->bank_wait - stream->pace));
-    route_count(dma->mesh, EPIEMU_RMESH, stream->owner, stream->from, slots, 0);
+    route_count(dma->mesh, EPIEMU_RMESH, &nodes[stream->owner], &nodes[stream->from], slots, 0);
     dma_step_registers(channel, items);
     channel->due += slots * period;
     dma_schedule(dma, cycle_of(channel->due));

@@ -1,25 +1,17 @@
 #include "mesh/elink.h"
 
-#include "mesh/device.h"
 #include "mesh/dma.h"
+#include "mesh/elink_read.h"
 #include "mesh/memory.h"
 #include "mesh/monitor.h"
-#include "mesh/route.h"
 
 enum {
     QUEUED_PACKETS = 3, /* whole ones; a burst's items take less room */
-    NO_BURST = 1,
     RESTART_CYCLES = 7,  /* until a core that was held up sends again */
-    READS_A_PACKET = 10, /* so many others under way hold a read up for a packet's time */
     PASSING_READ_TURNS =
         4,              /* that a router gives in a row to those behind it, if there are several */
     OWN_READ_TURNS = 3, /* and then to its own node */
 };
-
-static unsigned hops_to_elink(const Mesh *mesh, const Node *node)
-{
-    return mesh->map.layout.cols - node->place.col;
-}
 
 /* ---- Waiting ---- */
 
@@ -141,14 +133,12 @@ static void time_write(Mesh *mesh, unsigned sender, Location at, unsigned size, 
     *free_at = max_u64(*free_at, ticks_of(cycle)) + duration;
     state->burst_next = is_doubleword ? at.offset + 8 : NO_BURST;
 
-    route_count_to_elink(mesh, EPIEMU_XMESH, sender, 1 + fillers);
+    leg_to_elink(mesh, node, EPIEMU_XMESH)->packets += 1 + fillers;
     node->elink_time += duration;
-    route_leg(mesh, EPIEMU_XMESH, sender + hops_to_elink(mesh, node) - 1, mesh->map.layout.cols)
-        ->waited += ticks_of(cycle - since);
+    leg_to_elink(mesh, eastern_node(mesh, node), EPIEMU_XMESH)->waited += ticks_of(cycle - since);
     uint64_t last_cycle = cycle_of(*free_at) - 1;
     if (device_of(at.memory)->is_metered)
-        meter_request(&mesh->meter, &mesh->meter.writes, cycle,
-                      (Acknowledge){last_cycle, (uint32_t)(last_cycle - since), size});
+        meter_request(&mesh->meter, &mesh->meter.writes, cycle, last_cycle, last_cycle - since, size);
 }
 
 void elink_write(Mesh *mesh, const Write *write, unsigned fillers, uint64_t since)
@@ -187,60 +177,10 @@ static void take_store(Mesh *mesh, unsigned index)
 
 /* ---- Reads ---- */
 
-/* Read requests take turns with writes on the wires, so one passes the writes that are queued.
- * Returns when the request has gone out. */
-static Tick send_request(Mesh *mesh, Tick earliest)
-{
-    MeshState *state = &mesh->state;
-    Gate *writes = &state->gates[WAY_WRITE];
-    Tick start = max_u64(earliest, state->gates[WAY_READ].free_at);
-    if (writes->free_at > earliest) {
-        start += min_u64(writes->free_at - earliest, mesh->timing.packet);
-        writes->free_at += mesh->timing.packet;
-    }
-    state->gates[WAY_READ].free_at = start + mesh->timing.packet;
-    state->burst_next = NO_BURST;
-    return start;
-}
-
-/* Returns when the answer to a request that went out at `start` is back at the chip. */
-static uint64_t time_answer(Mesh *mesh, Memory memory, unsigned size, Tick start, uint64_t cycle,
-                            uint64_t since)
-{
-    uint64_t answer = max_u64(cycle_of(start) + mesh->timing.read_latency, mesh->state.last_answer);
-    mesh->state.last_answer = answer;
-    if (device_of(memory)->is_metered)
-        meter_request(&mesh->meter, &mesh->meter.reads, cycle,
-                      (Acknowledge){answer, (uint32_t)(answer - since), size});
-    return answer;
-}
-
-static uint64_t cycles_on_chip(const Mesh *mesh, unsigned core)
-{
-    return MESH_LOAD_CYCLES +
-           2 * hops_to_elink(mesh, &mesh->nodes[core]) * HOP_TICKS / TICKS_PER_CYCLE;
-}
-
-static void count_reads(Mesh *mesh, unsigned core, uint64_t reads)
-{
-    route_count_to_elink(mesh, EPIEMU_RMESH, core, reads);
-    route_count_from_elink(mesh, core, reads);
-}
-
-static void monitor_answer(Mesh *mesh, unsigned core)
+void elink_monitor_answer(Mesh *mesh, unsigned core)
 {
     if (mesh->state.monitors)
         monitor_write(mesh, (Place){mesh->nodes[core].place.row, mesh->map.layout.cols}, core, 0);
-}
-
-uint64_t elink_read(Mesh *mesh, unsigned core, Memory memory, unsigned size, uint64_t cycle)
-{
-    Tick crowding = meter_pending(&mesh->meter.reads, cycle) * mesh->timing.packet / READS_A_PACKET;
-    Tick start = send_request(mesh, ticks_of(cycle));
-    uint64_t answer = time_answer(mesh, memory, size, start + crowding, cycle, cycle);
-    count_reads(mesh, core, 1);
-    monitor_answer(mesh, core);
-    return answer + cycles_on_chip(mesh, core);
 }
 
 void elink_read_for_dma(Mesh *mesh, Location source, Write answer, unsigned fillers, uint64_t since)
@@ -253,7 +193,7 @@ void elink_read_for_dma(Mesh *mesh, Location source, Write answer, unsigned fill
         send_request(mesh, ticks_of(mesh_now(mesh)));
         *row_free_at += mesh->timing.read_interval;
     }
-    route_count_to_elink(mesh, EPIEMU_RMESH, answer.core, 1 + fillers);
+    leg_to_elink(mesh, &mesh->nodes[answer.core], EPIEMU_RMESH)->packets += 1 + fillers;
     answer.data = memory_read(mesh, origin_of(&answer), source, answer.size);
     *QUEUE_ADD(mesh->answers) = (Answer){back + MESH_LOAD_CYCLES, answer};
 }
@@ -265,8 +205,8 @@ static void deliver_answer(Mesh *mesh)
     if (is_off_chip(write.at)) {
         elink_write(mesh, &write, 0, mesh_now(mesh));
     } else {
-        route_count_from_elink(mesh, write.at.core, 1);
-        monitor_answer(mesh, write.at.core);
+        leg_from_elink(mesh, &mesh->nodes[write.at.core])->packets++;
+        elink_monitor_answer(mesh, write.at.core);
         memory_write(mesh, &write);
     }
     dma_delivered(mesh, origin_of(&write));
@@ -323,7 +263,7 @@ static uint64_t serve_alone(void *context, Core *core, Access access, uint32_t o
     Node *node = &mesh->nodes[core->index];
     Alone *alone = &core->alone;
     if (access != ACCESS_STORE) {
-        uint64_t done = elink_read(mesh, core->index, MEMORY_DRAM, size, cycle);
+        uint64_t done = elink_read(mesh, node, MEMORY_DRAM, size, cycle);
         alone->ready_price = is_idle(mesh, done) ? alone->latency : UNAFFORDABLE;
         return done;
     }
@@ -344,7 +284,7 @@ void elink_begin_alone(Mesh *mesh, Core *core)
     if (mesh->agenda.next_elink != NO_MOMENT || mesh->state.monitors ||
         listener->watches_dram_reads || mesh_wants(mesh, EPIEMU_EVENT_MESH_READ))
         return;
-    int64_t latency = (int64_t)(mesh->timing.read_latency + cycles_on_chip(mesh, core->index));
+    int64_t latency = (int64_t)(mesh->timing.read_latency + cycles_on_chip(mesh, &mesh->nodes[core->index]));
     core->alone = (Alone){
         .latency = latency,
         .ready_price = is_idle(mesh, core->state.cycle) ? latency : UNAFFORDABLE,
@@ -361,7 +301,7 @@ void elink_end_alone(Mesh *mesh, Core *core)
     if (reads) {
         meter_add_lone_reads(&mesh->meter, reads, alone->load_bytes + 8 * alone->fetch_count,
                              mesh->timing.read_latency);
-        count_reads(mesh, core->index, reads);
+        count_reads(mesh, &mesh->nodes[core->index], reads);
     }
     core->alone = (Alone){.ready_price = UNAFFORDABLE};
 }

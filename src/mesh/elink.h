@@ -21,8 +21,8 @@ static inline bool elink_holds_store(const Node *node)
 /* Takes the store that has been put in a node's `leaving`, after `delay` cycles at the soonest. */
 void elink_store(Mesh *mesh, unsigned core, uint64_t delay);
 
-/* Times a core's read that leaves at `cycle`, and returns when the core goes on. */
-uint64_t elink_read(Mesh *mesh, unsigned core, Memory memory, unsigned size, uint64_t cycle);
+/* Has the mesh monitors count an answer on its way to a core. */
+void elink_monitor_answer(Mesh *mesh, unsigned core);
 
 /* A DMA channel begins or ceases to wait. When its turn comes, dma_cross_elink() is called. */
 void elink_set_waiting(Mesh *mesh, Way way, EpiemuOrigin origin, bool waits);

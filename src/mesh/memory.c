@@ -121,7 +121,7 @@ static bool may_have_run(Core *core, uint64_t present, unsigned guards)
 {
     return (guards & GUARD_CODE) ||
            (!core->code_is_guarded &&
-            (core->course == COURSE_PARKED || !core_future(core, present).is_empty));
+            (core->course >= COURSE_PARKED || !core_future(core, present).is_empty));
 }
 
 /* For a write that is no mere input of the core's history. */

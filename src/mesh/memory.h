@@ -30,7 +30,7 @@ static inline void memory_note_writer(Mesh *mesh, unsigned writer, unsigned targ
 {
     uint64_t *last_write = &mesh->nodes[target].last_write;
     if (writer != target)
-        *last_write = max_u64(*last_write, moment_of(cycle, writer));
+        *last_write = max_u64(*last_write, cycle << RANK_BITS | writer);
 }
 
 /* ---- The usual cases, in which no core or observer has to be told ---- */
@@ -62,19 +62,19 @@ ALWAYS_INLINE void memory_put_input(Core *core, uint64_t present, const Write *w
     history_add_item(core, present, write->at.offset, write->size, write->data);
 }
 
-ALWAYS_INLINE bool memory_write_plainly(Mesh *mesh, const Write *write)
+/* For a write that comes before all instructions of `cycle`. */
+ALWAYS_INLINE bool memory_write_plainly(Mesh *mesh, const Write *write, uint64_t cycle)
 {
     if (write->at.memory != MEMORY_SRAM || write->is_message)
         return false;
     Core *core = &mesh->cores[write->at.core];
-    uint64_t present = mesh_present(mesh, core);
     uint32_t offset = write->at.offset;
     if (read_item(core->guards, offset & ~7U, 8) || !core->code_is_guarded ||
         history_is_long(&core->history) || core_polls_range(core, offset, write->size, true) ||
-        !core_leaves_item(core, present, offset, write->size, true))
+        !core_leaves_item(core, cycle, offset, write->size, true))
         return false;
-    memory_note_writer(mesh, write->core, write->at.core, mesh_now(mesh));
-    memory_put_input(core, present, write);
+    memory_note_writer(mesh, write->core, write->at.core, cycle);
+    memory_put_input(core, cycle, write);
     return true;
 }
 

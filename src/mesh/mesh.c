@@ -13,6 +13,12 @@ static Tick ticks_of_fraction(double cycles)
     return (Tick)lround(cycles * TICKS_PER_CYCLE);
 }
 
+static void share_out_legs(Mesh *mesh)
+{
+    for (size_t i = 0; i < mesh->core_count; i++)
+        mesh->nodes[i].legs = mesh->legs + i * mesh->legs_a_node;
+}
+
 void mesh_init(Mesh *mesh, const EpiemuConfig *config)
 {
     const EpiemuTiming *timing = &config->timing;
@@ -33,6 +39,7 @@ void mesh_init(Mesh *mesh, const EpiemuConfig *config)
     mesh->legs = allocate(route_leg_count(mesh), sizeof *mesh->legs);
     for (unsigned i = 0; i < mesh->core_count; i++)
         mesh->nodes[i].place = (Place){i / config->layout.cols, i % config->layout.cols};
+    share_out_legs(mesh);
     agenda_init(&mesh->agenda, mesh->core_count, mesh->core_count * DMA_CHANNELS);
     elink_reset(mesh);
     if (mesh->cores && config->sync != EPIEMU_SYNC_EXACT)
@@ -77,6 +84,7 @@ void mesh_copy_state(Mesh *to, const Mesh *from)
     agenda_copy(&to->agenda, &from->agenda);
     meter_copy(&to->meter, &from->meter);
     memcpy(to->nodes, from->nodes, from->core_count * sizeof(Node));
+    share_out_legs(to);
     memcpy(to->legs, from->legs, route_leg_count(from) * sizeof *from->legs);
     QUEUE_COPY(to->answers, from->answers);
 }

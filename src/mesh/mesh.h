@@ -13,7 +13,6 @@
 
 enum {
     HOP_TICKS = 3 * TICKS_PER_CYCLE / 2,
-    LEAVING_CYCLES = 2,    /* from the end of an instruction to its router */
     STORE_INTERVAL = 2,    /* an erratum makes remote stores slower than local ones */
     READ_PORT_TICKS = 557, /* a core answers a read request every 8.7 cycles, as measured */
     DRAM_PAGE = 4096,
@@ -72,6 +71,7 @@ typedef struct Legs {
 
 typedef struct Node {
     Place place;
+    Legs *legs; /* its part of Mesh.legs */
 
     /* As a sender. */
     uint64_t held_until; /* when the core's next transaction goes on, if it has had to wait; or 0 */
@@ -192,23 +192,19 @@ Core *mesh_settle(Mesh *mesh, unsigned index);
 /* A core as it stands now, to change. Call mesh_release() afterwards. */
 Core *mesh_seize(Mesh *mesh, unsigned index);
 
-/* When the mesh handles a core's next transaction. A read is handled where it arrives. */
-static inline uint64_t mesh_due(const Mesh *mesh, Core *core)
+/* When the mesh first handles a core's next transaction. */
+static inline uint64_t mesh_due(Core *core)
 {
-    const Node *node = &mesh->nodes[core->index];
     const Transaction *next = outbox_next(&core->outbox);
-    uint64_t cycle = next->cycle + core->outbox.lag;
-    if (node->held_until)
-        return node->held_until;
-    bool travels = next->access != ACCESS_STORE && !is_off_chip(next->at);
-    return cycle + (travels ? LEAVING_CYCLES + cycle_of(next->hops * (Tick)HOP_TICKS) : 0);
+    return next->cycle + core->outbox.lag + next->lead;
 }
 
 /* Puts a core on the agenda for whatever it does next. */
 static inline void mesh_release(Mesh *mesh, Core *core)
 {
-    uint64_t cycle =
-        outbox_is_empty(&core->outbox) ? core_next_activity(core) : mesh_due(mesh, core);
+    uint64_t cycle = mesh->nodes[core->index].held_until;
+    if (!cycle)
+        cycle = outbox_is_empty(&core->outbox) ? core_next_activity(core) : mesh_due(core);
     tournament_set(&mesh->agenda.cores, core->index, moment_of(cycle, RANK_CORES + core->index));
 }
 

@@ -4,6 +4,7 @@
 #ifndef EPIEMU_MESH_METER_H
 #define EPIEMU_MESH_METER_H
 
+#include "util/inline.h"
 #include "util/numbers.h"
 #include "util/queue.h"
 
@@ -28,24 +29,29 @@ void meter_free(Meter *meter);
 void meter_copy(Meter *to, const Meter *from);
 
 /* How many of these requests are not acknowledged before `cycle`. */
-static inline size_t meter_pending(Acknowledges *acks, uint64_t cycle)
+ALWAYS_INLINE size_t meter_pending(Acknowledges *acks, uint64_t cycle)
 {
-    while (QUEUE_COUNT(*acks) && QUEUE_FIRST(*acks).cycle < cycle)
-        acks->first++;
-    return QUEUE_COUNT(*acks);
+    size_t first = acks->first;
+    while (first != acks->end && QUEUE_AT(*acks, first).cycle < cycle)
+        first++;
+    acks->first = first;
+    return acks->end - first;
 }
 
-/* The port takes a request at `cycle`. `acks` is meter->writes or meter->reads. */
-static inline void meter_request(Meter *meter, Acknowledges *acks, uint64_t cycle, Acknowledge ack)
+/* The port takes a request at `cycle`, and will acknowledge it at `ack`. `acks` is meter->writes or
+ * meter->reads. */
+ALWAYS_INLINE void meter_request(Meter *meter, Acknowledges *acks, uint64_t cycle, uint64_t ack,
+                                 uint64_t latency, unsigned bytes)
 {
     uint64_t from = max_u64(cycle, meter->strobe_until);
-    meter->strobe_until = max_u64(from, ack.cycle + 1);
+    meter->strobe_until = max_u64(from, ack + 1);
     meter->total.strobe += meter->strobe_until - from;
     meter->total.ack++;
-    meter->total.payload_bytes += ack.bytes;
-    meter->total.latency_cycles += ack.latency;
-    meter_pending(acks, cycle);
-    *QUEUE_ADD(*acks) = ack;
+    meter->total.payload_bytes += bytes;
+    meter->total.latency_cycles += latency;
+    if (QUEUE_COUNT(*acks) == acks->capacity)
+        meter_pending(acks, cycle);
+    *QUEUE_ADD(*acks) = (Acknowledge){ack, (uint32_t)latency, bytes};
 }
 
 /* Reads that are over, and that each had the port to themselves. */

@@ -26,14 +26,16 @@ static Leg sum_of_legs(const Mesh *mesh, unsigned node, EpiemuNetwork network,
     unsigned ends = starts + is_along_row;
     Leg sum = {0, 0};
     for (unsigned start = 0; start < starts; start++) {
-        Place from = is_along_row ? (Place){place.row, start} : (Place){start, place.col};
         for (unsigned end = 0; end < ends; end++) {
-            const Leg *leg = route_leg(mesh, network, node_at(mesh, from),
-                                       is_along_row ? end : layout->cols + 1 + end);
-            if (rises ? start <= here && here < end : start >= here && here > end) {
-                sum.packets += leg->packets;
-                sum.waited += start == here ? leg->waited : 0;
-            }
+            if (rises ? start > here || end <= here : start < here || end >= here)
+                continue;
+            const Node *owner =
+                &mesh->nodes[node_at(mesh, is_along_row ? (Place){place.row, start}
+                                                        : (Place){end, place.col})];
+            const Leg *leg = is_along_row ? leg_to_col(owner, network, end)
+                                          : leg_from_row(mesh, owner, network, start);
+            sum.packets += leg->packets;
+            sum.waited += start == here ? leg->waited : 0;
         }
     }
     return sum;

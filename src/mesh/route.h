@@ -16,41 +16,50 @@ static inline unsigned node_at(const Mesh *mesh, Place place)
     return place.row * mesh->map.layout.cols + place.col;
 }
 
-/* A node has a leg to each column, the eLink's included, and then one to each row. */
+/* A node has a leg along its row to each column, the eLink's included, and then one along its column
+ * from each row. */
 static inline size_t route_leg_count(const Mesh *mesh)
 {
     return (size_t)mesh->core_count * mesh->legs_a_node;
 }
 
-static inline Leg *route_leg(const Mesh *mesh, EpiemuNetwork network, unsigned node, unsigned leg)
+static inline Leg *leg_to_col(const Node *from, EpiemuNetwork network, unsigned col)
 {
-    return &mesh->legs[node * mesh->legs_a_node + leg].on[network];
+    return &from->legs[col].on[network];
+}
+
+static inline Leg *leg_from_row(const Mesh *mesh, const Node *to, EpiemuNetwork network,
+                                unsigned row)
+{
+    return &to->legs[mesh->map.layout.cols + 1 + row].on[network];
 }
 
 /* Counts packets from one core to another. The time that they have queued for is put down to the
  * first link on their way. */
-ALWAYS_INLINE void route_count(Mesh *mesh, EpiemuNetwork network, unsigned from, unsigned to,
-                               uint64_t packets, Tick waited)
+ALWAYS_INLINE void route_count(const Mesh *mesh, EpiemuNetwork network, const Node *from,
+                               const Node *to, uint64_t packets, Tick waited)
 {
-    Place end = mesh->nodes[to].place;
-    unsigned corner = from - mesh->nodes[from].place.col + end.col;
-    Leg *along_row = route_leg(mesh, network, from, end.col);
-    Leg *along_col = route_leg(mesh, network, corner, mesh->map.layout.cols + 1 + end.row);
+    Leg *along_row = leg_to_col(from, network, to->place.col);
+    Leg *along_col = leg_from_row(mesh, to, network, from->place.row);
     along_row->packets += packets;
     along_col->packets += packets;
-    (corner == from ? along_col : along_row)->waited += waited;
+    if (waited)
+        (from->place.col == to->place.col ? along_col : along_row)->waited += waited;
 }
 
-static inline void route_count_to_elink(Mesh *mesh, EpiemuNetwork network, unsigned from,
-                                        uint64_t packets)
+static inline Leg *leg_to_elink(const Mesh *mesh, const Node *from, EpiemuNetwork network)
 {
-    route_leg(mesh, network, from, mesh->map.layout.cols)->packets += packets;
+    return leg_to_col(from, network, mesh->map.layout.cols);
 }
 
-static inline void route_count_from_elink(Mesh *mesh, unsigned to, uint64_t packets)
+static inline const Node *eastern_node(const Mesh *mesh, const Node *node)
 {
-    unsigned col = mesh->nodes[to].place.col;
-    route_leg(mesh, EPIEMU_CMESH, to - col + mesh->map.layout.cols - 1, col)->packets += packets;
+    return node + (mesh->map.layout.cols - 1 - node->place.col);
+}
+
+static inline Leg *leg_from_elink(const Mesh *mesh, const Node *to)
+{
+    return leg_to_col(eastern_node(mesh, to), EPIEMU_CMESH, to->place.col);
 }
 
 /* The way out of the router `at` for a packet to another one. */

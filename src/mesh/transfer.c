@@ -1,6 +1,7 @@
 #include "mesh/transfer.h"
 
 #include "mesh/elink.h"
+#include "mesh/elink_read.h"
 #include "mesh/memory.h"
 #include "mesh/monitor.h"
 #include "mesh/route.h"
@@ -63,18 +64,19 @@ typedef struct Journey {
 } Journey;
 
 /* Takes the port, and returns the landing's write for the caller to fill in. */
-ALWAYS_INLINE Write *post_write(Mesh *mesh, unsigned from, unsigned to, Journey *journey)
+ALWAYS_INLINE Write *post_write(Mesh *mesh, unsigned from, unsigned to, Journey *journey,
+                                bool is_plain)
 {
     Node *sender = &mesh->nodes[from];
     Node *target = &mesh->nodes[to];
-    Tick at_port = journey->arrival + jitter(mesh);
+    Tick at_port = journey->arrival + (is_plain ? 0 : jitter(mesh));
     if (mesh->state.streams)
         at_port += route_delay(mesh, EPIEMU_CMESH, from, to);
     Tick landing = max_u64(target->write_port_free_at, at_port);
     target->write_port_free_at = landing + TICKS_PER_CYCLE;
     sender->stores_land_by = max_u64(sender->stores_land_by, cycle_of(landing));
-    route_count(mesh, EPIEMU_CMESH, from, to, 1, landing - journey->arrival);
-    if (mesh->state.monitors)
+    route_count(mesh, EPIEMU_CMESH, sender, target, 1, landing - journey->arrival);
+    if (!is_plain && mesh->state.monitors)
         monitor_write(mesh, sender->place, to, cycle_of(landing - journey->arrival));
     journey->queued = landing - at_port;
     return &agenda_post(&mesh->agenda, cycle_of(landing), EVENT_LANDING)->write;
@@ -83,8 +85,8 @@ ALWAYS_INLINE Write *post_write(Mesh *mesh, unsigned from, unsigned to, Journey 
 void transfer_write(Mesh *mesh, const Write *write, Tick time)
 {
     unsigned hops = hops_between(mesh->nodes[write->core].place, mesh->nodes[write->at.core].place);
-    *post_write(mesh, write->core, write->at.core, &(Journey){time + hops * (Tick)HOP_TICKS}) =
-        *write;
+    Journey journey = {time + hops * (Tick)HOP_TICKS};
+    *post_write(mesh, write->core, write->at.core, &journey, false) = *write;
 }
 
 /* It spreads from the sender, and meets no other traffic in this model. */
@@ -127,12 +129,12 @@ NEVER_INLINE bool follow_control_mode(Mesh *mesh, const Core *core, const Transa
 
 /* Returns the cycle at which the core goes on. The routers on its way hold a packet each. */
 ALWAYS_INLINE uint64_t store_on_chip(Mesh *mesh, const Core *core, const Transaction *store,
-                                     uint64_t cycle)
+                                     uint64_t cycle, bool is_plain)
 {
     Journey journey = {ticks_of(cycle + LEAVING_CYCLES) + store->hops * (Tick)HOP_TICKS};
-    describe_write(post_write(mesh, core->index, store->at.core, &journey), core, store);
+    describe_write(post_write(mesh, core->index, store->at.core, &journey, is_plain), core, store);
     unsigned room = 1U + store->hops;
-    return cycle + max_u64(cycle_of(journey.queued), room) - room;
+    return journey.queued > ticks_of(room) ? cycle + cycle_of(journey.queued) - room : cycle;
 }
 
 NEVER_INLINE void write_at_once(Mesh *mesh, const Core *core, const Transaction *store)
@@ -170,7 +172,7 @@ NEVER_INLINE void issue_store(Mesh *mesh, Core *core, const Transaction *store)
     else if (is_own && store->at.memory == MEMORY_SRAM && !mesh->is_weakly_ordered)
         write_at_once(mesh, core, store); /* the next instruction may load it by local address */
     else
-        cycle = store_on_chip(mesh, core, store, cycle);
+        cycle = store_on_chip(mesh, core, store, cycle, false);
     node->next_store = cycle + STORE_INTERVAL;
     announce(mesh, EPIEMU_EVENT_MESH_WRITE, core, store);
     core_answer(core, cycle, store->data);
@@ -215,68 +217,79 @@ NEVER_INLINE bool waits_for_store(Mesh *mesh, const Core *core, const Transactio
     return !mesh->is_weakly_ordered;
 }
 
-/* Observers are told of the data, unless it is code. */
-ALWAYS_INLINE uint64_t sample(Mesh *mesh, const Core *core, const Transaction *read)
+NEVER_INLINE uint64_t read_with_care(Mesh *mesh, const Core *core, const Transaction *read)
 {
-    announce(mesh, EPIEMU_EVENT_MESH_READ, core, read);
+    if (read->access == ACCESS_FETCH) /* observers are told of data, not of code */
+        return memory_peek(mesh, read->at, read->size);
+    return memory_read(mesh, origin_for(core, read), read->at, read->size);
+}
+
+ALWAYS_INLINE uint64_t sample(Mesh *mesh, const Core *core, const Transaction *read, bool is_plain)
+{
+    if (!is_plain)
+        announce(mesh, EPIEMU_EVENT_MESH_READ, core, read);
     uint64_t value = 0;
     if (!memory_read_plainly(mesh, &read->at, read->size, &value))
-        value = read->access == ACCESS_FETCH
-                    ? memory_peek(mesh, read->at, read->size)
-                    : memory_read(mesh, origin_for(core, read), read->at, read->size);
+        value = read_with_care(mesh, core, read);
     if (read->access == ACCESS_TESTSET && value == 0)
         write_at_once(mesh, core, read);
     return value;
 }
 
-NEVER_INLINE void read_off_chip(Mesh *mesh, Core *core, const Transaction *read)
+ALWAYS_INLINE void read_off_chip(Mesh *mesh, Core *core, const Transaction *read, bool is_plain)
 {
     Node *node = &mesh->nodes[core->index];
     if (elink_holds_store(node) && overlaps(&node->leaving, read) &&
         waits_for_store(mesh, core, read, &node->leaving, NEVER))
         return;
     node->held_until = 0;
-    uint64_t done = elink_read(mesh, core->index, read->at.memory, read->size, mesh_now(mesh));
-    core_answer(core, done, sample(mesh, core, read));
+    uint64_t done = elink_read(mesh, node, is_plain ? MEMORY_DRAM : read->at.memory, read->size,
+                               mesh_now(mesh));
+    if (!is_plain)
+        elink_monitor_answer(mesh, core->index);
+    core_answer(core, done, sample(mesh, core, read, is_plain));
 }
 
 /* Takes a place in the queue for the target's read port. Whether that has to wait. */
-ALWAYS_INLINE bool queues_for_port(Mesh *mesh, const Core *core, unsigned target, unsigned hops)
+ALWAYS_INLINE bool queues_for_port(Mesh *mesh, const Core *core, const Transaction *read)
 {
-    Tick *free_at = &mesh->nodes[target].read_port_free_at;
-    Tick arrival = ticks_of(mesh_now(mesh)) - hops * (Tick)HOP_TICKS % TICKS_PER_CYCLE;
+    Node *reader = &mesh->nodes[core->index];
+    Node *target = &mesh->nodes[read->at.core];
+    Tick now = ticks_of(mesh_now(mesh));
+    Tick arrival = now - read->hops * (Tick)HOP_TICKS % TICKS_PER_CYCLE;
     Tick start = arrival;
     if (mesh->state.streams)
-        start += route_delay(mesh, EPIEMU_RMESH, core->index, target);
-    start = max_u64(start, *free_at);
-    *free_at = start + READ_PORT_TICKS;
-    bool waits = cycle_of(start) > mesh_now(mesh);
-    route_count(mesh, EPIEMU_RMESH, core->index, target, 1, waits ? start - arrival : 0);
-    if (!waits)
+        start += route_delay(mesh, EPIEMU_RMESH, core->index, read->at.core);
+    start = max_u64(start, target->read_port_free_at);
+    target->read_port_free_at = start + READ_PORT_TICKS;
+    if (start <= now) {
+        route_count(mesh, EPIEMU_RMESH, reader, target, 1, 0);
         return false;
-    mesh->nodes[core->index].held_until = cycle_of(start);
+    }
+    route_count(mesh, EPIEMU_RMESH, reader, target, 1, start - arrival);
+    reader->held_until = cycle_of(start);
     return true;
 }
 
-NEVER_INLINE void read_on_chip(Mesh *mesh, Core *core, const Transaction *read)
+ALWAYS_INLINE void read_on_chip(Mesh *mesh, Core *core, const Transaction *read, bool is_plain)
 {
     Node *node = &mesh->nodes[core->index];
-    unsigned target = read->at.core;
-    unsigned hops = read->hops;
-    if (!node->held_until && queues_for_port(mesh, core, target, hops))
+    if (!node->held_until && queues_for_port(mesh, core, read))
         return;
     const Event *store =
         node->stores_land_by > mesh_now(mesh) ? find_store_to(mesh, core, read) : NULL;
     if (store && waits_for_store(mesh, core, read, &store->write, moment_cycle(store->moment)))
         return;
 
-    uint64_t way_back = MESH_LOAD_CYCLES - LEAVING_CYCLES + hops * HOP_TICKS / TICKS_PER_CYCLE;
-    route_count(mesh, EPIEMU_CMESH, target, core->index, 1, 0);
-    if (mesh->state.monitors)
-        monitor_write(mesh, mesh->nodes[target].place, core->index, 0);
-    uint64_t value = sample(mesh, core, read);
+    const Node *target = &mesh->nodes[read->at.core];
+    uint64_t done = mesh_now(mesh) + MESH_LOAD_CYCLES - LEAVING_CYCLES - read->overlap +
+                    read->hops * HOP_TICKS / TICKS_PER_CYCLE;
+    route_count(mesh, EPIEMU_CMESH, target, node, 1, 0);
+    if (!is_plain && mesh->state.monitors)
+        monitor_write(mesh, target->place, core->index, 0);
+    uint64_t value = sample(mesh, core, read, is_plain);
     node->held_until = 0;
-    core_answer(core, mesh_now(mesh) + way_back - read->overlap, value);
+    core_answer(core, done, value);
 }
 
 void transfer_next(Mesh *mesh, Core *core)
@@ -285,9 +298,78 @@ void transfer_next(Mesh *mesh, Core *core)
     if (next->access == ACCESS_STORE)
         issue_store(mesh, core, next);
     else if (is_off_chip(next->at))
-        read_off_chip(mesh, core, next);
+        read_off_chip(mesh, core, next, false);
     else
-        read_on_chip(mesh, core, next);
+        read_on_chip(mesh, core, next, false);
+}
+
+/* ---- Many in a row ---- */
+
+ALWAYS_INLINE void store_to_core(Mesh *mesh, Core *core, const Transaction *store)
+{
+    Node *node = &mesh->nodes[core->index];
+    uint64_t cycle = max_u64(mesh_now(mesh), node->next_store);
+    cycle = store_on_chip(mesh, core, store, cycle, true);
+    node->next_store = cycle + STORE_INTERVAL;
+    core_answer(core, cycle, store->data);
+}
+
+/* False if it is not a plain one. */
+ALWAYS_INLINE bool land_next(Mesh *mesh)
+{
+    Agenda *agenda = &mesh->agenda;
+    const Event *event = &QUEUE_FIRST(agenda->events);
+    if (event->kind != EVENT_LANDING ||
+        !memory_write_plainly(mesh, &event->write, moment_cycle(event->moment)))
+        return false;
+    agenda->now = event->moment;
+    agenda_drop_event(agenda);
+    return true;
+}
+
+static bool is_observed(const Mesh *mesh)
+{
+    return mesh->jitters || mesh->state.monitors || mesh_wants(mesh, EPIEMU_EVENT_MESH_READ) ||
+           mesh_wants(mesh, EPIEMU_EVENT_MESH_WRITE);
+}
+
+bool transfer_many(Mesh *mesh, const Moment *pause, Core **emptied)
+{
+    Agenda *agenda = &mesh->agenda;
+    if (is_observed(mesh) || agenda->next_event < agenda->now)
+        return false;
+    for (bool has_acted = false;; has_acted = true) {
+        Moment turn = agenda->cores.keys[1];
+        Moment end = min_u64(min_u64(*pause, agenda->next_elink), agenda->next_dma);
+        if (agenda->next_event < turn) {
+            if (agenda->next_event >= end || !land_next(mesh))
+                return has_acted;
+            continue;
+        }
+        if (turn >= end)
+            return has_acted;
+        Core *core = &mesh->cores[moment_rank(turn) - RANK_CORES];
+        Outbox *outbox = &core->outbox;
+        if (outbox_is_empty(outbox))
+            return has_acted;
+        const Transaction *next = outbox_next(outbox);
+        agenda->now = turn;
+        if (next->errand == ERRAND_STORE_TO_CORE)
+            store_to_core(mesh, core, next);
+        else if (next->errand == ERRAND_READ_DRAM)
+            read_off_chip(mesh, core, next, true);
+        else if (next->errand == ERRAND_READ_CORE)
+            read_on_chip(mesh, core, next, true);
+        else
+            transfer_next(mesh, core);
+        if (outbox_is_empty(outbox)) {
+            *emptied = core;
+            return true;
+        }
+        uint64_t held_until = mesh->nodes[core->index].held_until;
+        tournament_replace(&agenda->cores, core->index,
+                           moment_of(held_until ? held_until : mesh_due(core), moment_rank(turn)));
+    }
 }
 
 /* ---- What is under way ---- */

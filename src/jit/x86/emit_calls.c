@@ -1,19 +1,16 @@
 /* The routines by which translated code calls C, with all its registers kept. */
 #include "core/reach.h"
 #include "jit/x86/emitter.h"
+#include "jit/x86/light_calls.h"
 
 enum {
     /* What a call may change is saved on the stack: the counts, then 4 bytes for each register. */
     SAVED_GPRS = sizeof(FixedCounts),
     SAVED_VECTORS = SAVED_GPRS + 4 * (R15 + 1),
-    SAVED_SIZE = SAVED_VECTORS + 4 * VECTOR_COUNT + 8, /* it keeps the stack aligned */
+    SAVED_STEP = SAVED_VECTORS + 4 * VECTOR_COUNT,
+    SAVED_ADDRESS = SAVED_STEP + 8,
+    SAVED_SIZE = SAVED_ADDRESS + 16, /* with the return address, it keeps the stack aligned */
 };
-
-/* NO_GPR does too. */
-static bool survives_calls(Gpr reg)
-{
-    return reg == RBP || reg >= R12;
-}
 
 static void save_or_restore(Emitter *e, bool saves, Operand reg, int64_t place)
 {
@@ -21,56 +18,85 @@ static void save_or_restore(Emitter *e, bool saves, Operand reg, int64_t place)
     emit_move(e, saves ? saved : reg, saves ? reg : saved);
 }
 
-static void move_homes(Emitter *e, bool saves)
+static void move_gprs(Emitter *e, bool saves)
 {
     for (unsigned reg = 0; reg < REGISTER_COUNT; reg++) {
         Gpr gpr = e->homes->gpr[reg];
-        unsigned vector = e->homes->vector[reg];
-        if (!survives_calls(gpr))
+        if (gpr != RBP && gpr < R12)
             save_or_restore(e, saves, r32(gpr), SAVED_GPRS + 4 * gpr);
+    }
+}
+
+static void move_vectors(Emitter *e, bool saves)
+{
+    Operand counts = memory(sizeof(FixedCounts), RSP, 0);
+    EMIT(VMOVDQU, saves ? counts : COUNTS, saves ? COUNTS : counts);
+    for (unsigned reg = 0; reg < REGISTER_COUNT; reg++) {
+        unsigned vector = e->homes->vector[reg];
         if (vector != NO_VECTOR)
             save_or_restore(e, saves, xmm(vector), SAVED_VECTORS + 4 * vector);
     }
 }
 
-static Label emit_call(Emitter *e, Reacher *function)
+static void call_with(Emitter *e, intptr_t function, Operand step, Operand address)
 {
-    Label label = x86_new_label(&e->as);
-    Operand counts = memory(sizeof(FixedCounts), RSP, 0);
-    x86_bind(&e->as, label);
-    EMIT(SUB, r64(RSP), imm(SAVED_SIZE));
-    EMIT(VMOVDQU, counts, COUNTS);
-    move_homes(e, true);
-    x86_encode(&e->as, ZYDIS_MNEMONIC_VZEROUPPER, 0, NULL);
-
     EMIT(MOV, r64(RDI), r64(CORE_POINTER));
-    EMIT(MOV, r64(RSI), r64(RCX));
-    EMIT(MOV, r32(RDX), EAX);
+    EMIT(MOV, r64(RSI), step);
+    EMIT(MOV, r32(RDX), address);
     EMIT(MOV, r64(RCX), BUDGET);
     if (!e->region->communicates)
         EMIT(ADD, r64(RCX), CORE_FIELD(limit));
     EMIT(NEG, r64(RCX));
-    EMIT(MOV, r64(RAX), imm((intptr_t)function));
+    EMIT(MOV, r64(RAX), imm(function));
     EMIT(CALL, r64(RAX));
-    EMIT(SUB, BUDGET, r64(RDX));
+}
 
-    move_homes(e, false);
-    EMIT(VMOVDQU, COUNTS, counts);
+static void emit_return(Emitter *e)
+{
+    move_gprs(e, false);
     EMIT(ADD, r64(RSP), imm(SAVED_SIZE));
     x86_encode(&e->as, ZYDIS_MNEMONIC_RET, 0, NULL);
+}
+
+static Label emit_call(Emitter *e, Access access)
+{
+    static Guesser *const guessers[] = {[ACCESS_STORE] = guess_store_again,
+                                        [ACCESS_LOAD] = guess_load_again,
+                                        [ACCESS_FETCH] = guess_fetch_again};
+    Label label = x86_new_label(&e->as);
+    Operand step = memory(8, RSP, SAVED_STEP);
+    Operand address = memory(4, RSP, SAVED_ADDRESS);
+    x86_bind(&e->as, label);
+    EMIT(SUB, r64(RSP), imm(SAVED_SIZE));
+    EMIT(MOV, step, r64(RCX));
+    EMIT(MOV, address, EAX);
+    move_gprs(e, true);
+    if (e->region->communicates) {
+        Label otherwise = x86_new_label(&e->as);
+        call_with(e, (intptr_t)guessers[access], r64(RCX), EAX);
+        EMIT(TEST, r64(RAX), r64(RAX));
+        x86_jump(&e->as, IF_EQUAL, otherwise);
+        emit_return(e);
+        x86_bind(&e->as, otherwise);
+    }
+    move_vectors(e, true);
+    x86_encode(&e->as, ZYDIS_MNEMONIC_VZEROUPPER, 0, NULL);
+    call_with(e, (intptr_t)(access == ACCESS_FETCH ? core_reach_line : core_reach), step, address);
+    EMIT(SUB, BUDGET, r64(RDX));
+    move_vectors(e, false);
+    emit_return(e);
     return label;
 }
 
 void emit_calls(Emitter *e)
 {
-    bool any_calls_out = false;
+    bool is_called[ACCESS_FETCH + 1] = {false};
     for (size_t i = 0; i < e->region->blocks.count; i++) {
         const Block *block = e->region->blocks.items[i];
         for (size_t j = 0; j < block->steps.count; j++)
-            any_calls_out |= calls_out(block->steps.items[j]);
+            is_called[access_of(block->steps.items[j])] |= calls_out(block->steps.items[j]);
     }
-    if (any_calls_out) {
-        e->reach = emit_call(e, core_reach);
-        e->reach_line = emit_call(e, core_reach_line);
-    }
+    for (unsigned access = 0; access <= ACCESS_FETCH; access++)
+        if (is_called[access])
+            e->calls[access] = emit_call(e, access);
 }

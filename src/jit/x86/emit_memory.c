@@ -270,11 +270,11 @@ static void try_lone_load(Emitter *e, const Step *step, Label found, Label leave
 }
 
 /* The address is in EAX. */
-static void call_out(Emitter *e, const Step *step, Label routine, Label refused)
+static void call_out(Emitter *e, const Step *step, Label refused)
 {
     EMIT(MOV, r64(RCX), imm((intptr_t)step));
     EMIT(SUB, BUDGET, imm(e->tracking.bias));
-    x86_call(&e->as, routine);
+    x86_call(&e->as, e->calls[access_of(step)]);
     EMIT(ADD, BUDGET, imm(e->tracking.bias));
     EMIT(TEST, r64(RAX), r64(RAX));
     x86_jump(&e->as, IF_EQUAL, refused);
@@ -305,7 +305,7 @@ static Address any_address(Emitter *e, Step *step)
         try_lone_load(e, step, found, refused);
     if (e->fetches_left) /* the clock is ahead, by the lines that have been paid for */
         x86_jump(&e->as, ALWAYS, refused);
-    call_out(e, step, e->reach, refused);
+    call_out(e, step, refused);
     go_on_with_bytes(e, found);
     e->as.section = SECTION_HOT;
     return address;
@@ -436,7 +436,7 @@ void emit_fetch(Emitter *e, Step *step)
         EMIT(MOV, r64(RAX), CORE_FIELD(dram));
         check_line(e, step, exit_before_step(e, EXIT_SLOW));
         EMIT(MOV, EAX, imm32(step_fetch_address(step)));
-        call_out(e, step, e->reach_line, exit_before_step(e, EXIT_REFUSED));
+        call_out(e, step, exit_before_step(e, EXIT_REFUSED));
         return;
     }
     if (!e->fetches_left) {

@@ -25,7 +25,7 @@ typedef struct Emitter {
     const Homes *homes;
     const Core *core;
     Label epilogue;
-    Label reach, reach_line; /* see emit_calls() */
+    Label calls[ACCESS_FETCH + 1]; /* see emit_calls() */
 
     const Block *block;
     size_t index; /* of the step in hand */
@@ -44,6 +44,13 @@ typedef struct Emitter {
 static inline Step *current_step(const Emitter *e)
 {
     return e->block->steps.items[e->index];
+}
+
+static inline Access access_of(const Step *step)
+{
+    return step->action == ACTION_FETCH ? ACCESS_FETCH
+           : step->insn.op == OP_STORE  ? ACCESS_STORE
+                                        : ACCESS_LOAD;
 }
 
 /* ---- emit_values.c: guest registers and flags in host registers ---- */
@@ -119,7 +126,7 @@ void emit_access(Emitter *e, Step *step);
 
 void emit_fetch(Emitter *e, Step *step);
 
-/* Emits the two routines by which steps call reach.h. They take the address in EAX and the step in
+/* Emits the routines by which steps call reach.h. They take the address in EAX and the step in
  * RCX, with no bias on the budget. They charge the stall, and return the bytes in RAX. */
 void emit_calls(Emitter *e);
 
