@@ -145,7 +145,7 @@ static Moment act_until_pause(EpiemuBoard *board)
         move_clock(board, next);
         unsigned rank = moment_rank(next);
         if (rank == RANK_ELINK) {
-            elink_act(mesh);
+            elink_act(mesh, &board->pause);
         } else if (rank == RANK_DMA) {
             dma_act(mesh);
         } else if (rank >= RANK_CORES && outbox_is_empty(&mesh->cores[rank - RANK_CORES].outbox)) {

@@ -37,6 +37,8 @@ void core_commit(Core *core)
 {
     Outbox *outbox = &core->outbox;
     core->ahead_until = outbox->resumed_at = 0;
+    core->old_values.count = 0;
+    core->old_values.has_gaps = false;
     if (!outbox->lag)
         return;
     if (!outbox_is_empty(outbox))
@@ -338,6 +340,7 @@ static void finish_pass(Core *core, uint64_t cycle)
     const Pass *pass = &core->pass;
     add_passes(core, (cycle - core->state.cycle + pass->cycles - 1) / pass->cycles);
     core->ahead_until = core->state.cycle;
+    core->old_values.has_gaps = true;
     for (unsigned i = 0; i < pass->polled_count; i++)
         if (pass->polled[i].is_used_later)
             stamp_item(pass->polled[i].is_written ? core->written_at : core->read_at,
@@ -384,6 +387,24 @@ bool core_leaves_range(Core *core, uint64_t cycle, uint32_t offset, uint32_t siz
     return future.is_empty ||
            (future.is_known && !any_in_future(future, core->written_at, offset, size) &&
             !(to_write && any_in_future(future, core->read_at, offset, size)));
+}
+
+bool core_read_past(Core *core, uint64_t cycle, uint32_t offset, unsigned size, uint64_t *value)
+{
+    const OldValues *old = &core->old_values;
+    if (!(core->guards[offset] & GUARD_CONTESTED) || !(core->contests[offset / 8] & CONTEST_READS) ||
+        !core->communicates || old->has_gaps)
+        return false;
+    uint64_t present = core_own_cycle(core, cycle);
+    uint64_t doubleword = read_item(core->sram, offset & ~7U, 8);
+    for (unsigned i = old->count; i-- > 0 && old->items[i].cycle >= present;) {
+        const OldValue *item = &old->items[i];
+        if (item->offset / 8 == offset / 8)
+            write_item((uint8_t *)&doubleword + item->offset % 8, item->size, item->value);
+    }
+    core->contests[offset / 8] |= CONTEST_USES;
+    *value = doubleword >> offset % 8 * 8 & item_mask(size);
+    return true;
 }
 
 /* ---- Answering ---- */

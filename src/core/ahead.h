@@ -144,16 +144,19 @@ static inline bool core_leaves_item(Core *core, uint64_t cycle, uint32_t offset,
  * `keeps_next`, it has also made its next transaction. A parked core stays so if it can. */
 void core_settle(Core *core, uint64_t cycle, bool keeps_next);
 
-/* Has the core use the doubleword at `offset` only in time order, for a while. */
-static inline void core_contest(Core *core, uint32_t offset)
+/* Has the core use the doubleword at `offset` only in time order, for a while; or, as long as others
+ * only read it, keep its old values for them. */
+static inline void core_contest(Core *core, uint32_t offset, bool is_written)
 {
-    enum {
-        CONTESTED_USES = 64 /* with no contact, after which it is private again */
-    };
     uint8_t *guards = core->guards + (offset & ~7U);
+    uint8_t *contest = &core->contests[offset / 8];
+    bool is_only_read = !is_written && (!(*guards & GUARD_CONTESTED) || (*contest & CONTEST_READS));
     write_item(guards, 8, read_item(guards, 0, 8) | EVERY_BYTE * GUARD_CONTESTED);
-    core->contests[offset / 8] = CONTESTED_USES;
+    *contest = CONTEST_USES | (is_only_read ? CONTEST_READS : 0);
 }
+
+/* Finds what an item held at `cycle`, if the core has kept its old values. */
+bool core_read_past(Core *core, uint64_t cycle, uint32_t offset, unsigned size, uint64_t *value);
 
 /* Call before a local address changes that a parked core may be reading. */
 void core_wake(Core *core, uint64_t cycle, uint32_t address);

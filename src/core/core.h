@@ -141,6 +141,7 @@ typedef enum __attribute__((packed)) Errand {
     ERRAND_STORE_TO_CORE, /* another one's SRAM, with no control mode */
     ERRAND_READ_CORE,     /* any one's SRAM or registers */
     ERRAND_READ_DRAM,
+    ERRAND_STORE_OFF_CHIP,
 } Errand;
 
 /* One access of a core that goes over the mesh. */
@@ -243,15 +244,34 @@ typedef struct Polled {
 typedef struct Pass {
     uint64_t cycles;
     uint64_t counts[COUNTERS];
-    uint64_t until;   /* when a timer spoils it */
-    uint8_t banks;    /* a bit for each that it reads, writes or runs from */
-    bool is_at_start;           /* the core stands there */
-    bool reads_register_later;  /* than in its first instruction */
-    bool has_lead_in;           /* the first pass takes as long, but leads to `state` */
+    uint64_t until;            /* when a timer spoils it */
+    uint8_t banks;             /* a bit for each that it reads, writes or runs from */
+    bool is_at_start;          /* the core stands there */
+    bool reads_register_later; /* than in its first instruction */
+    bool has_lead_in;          /* the first pass takes as long, but leads to `state` */
     uint8_t polled_count;
     Polled polled[MOST_POLLED];
     uint8_t state[offsetof(CoreState, cycle)];
 } Pass;
+
+/* What a store that was run ahead has replaced, in a doubleword that others read. */
+typedef struct OldValue {
+    uint64_t cycle, value;
+    uint16_t offset;
+    uint8_t size;
+} OldValue;
+
+typedef struct OldValues {
+    unsigned count;
+    bool has_gaps; /* stores have been skipped */
+    OldValue items[64];
+} OldValues;
+
+/* In Core.contests. */
+enum {
+    CONTEST_USES = 0x7f,  /* left, with no contact, until GUARD_CONTESTED lapses */
+    CONTEST_READS = 0x80, /* others only read it, so the core may run ahead and keep OldValues */
+};
 
 /* A read over the mesh that a core keeps making, since it keeps getting the same answer. */
 typedef struct Spin {
@@ -377,9 +397,11 @@ typedef struct Core {
     Spin spin;
     Pass pass;
     Memos memos;
+    OldValues old_values;
 
     /* How it is being run: see ahead.h. The mesh looks at these for every transaction. */
-    _Alignas(64) uint64_t ahead_until; /* by its own clock: instructions from here on have not run */
+    _Alignas(64) uint64_t
+        ahead_until; /* by its own clock: instructions from here on have not run */
     unsigned index;
     unsigned dma_batches; /* that have GUARD_DMA on its SRAM */
     Course course;
@@ -396,7 +418,7 @@ typedef struct Core {
     uint32_t read_at[SRAM_WORDS]; /* the low bits of the core's own clock, negated */
     uint8_t third_gap[1088];
     uint32_t written_at[SRAM_WORDS];
-    uint8_t contests[EPIEMU_SRAM_SIZE / 8]; /* uses left until GUARD_CONTESTED lapses */
+    uint8_t contests[EPIEMU_SRAM_SIZE / 8];
     History history;
 } Core;
 

@@ -63,8 +63,8 @@ ALWAYS_INLINE uint8_t *guess_into(Core *core, Transaction *sent, const Step *ste
     return (uint8_t *)&sent->data;
 }
 
-/* The most common case of core_reach() and core_reach_line(): one more access to DRAM or to a core's
- * SRAM. NULL for any other. */
+/* The most common case of core_reach() and core_reach_line(): one more access to DRAM or to a
+ * core's SRAM. NULL for any other. */
 ALWAYS_INLINE uint8_t *guess_again(Core *core, const Step *step, Access access, uint32_t address,
                                    uint64_t cycle)
 {

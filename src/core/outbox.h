@@ -60,7 +60,9 @@ ALWAYS_INLINE void address_transaction(const Core *core, Transaction *transactio
     transaction->at = at;
     transaction->lead = 0;
     if (is_off_chip(at)) {
-        transaction->errand = !is_store && at.memory == MEMORY_DRAM ? ERRAND_READ_DRAM : ERRAND_OTHER;
+        transaction->errand = is_store                   ? ERRAND_STORE_OFF_CHIP
+                              : at.memory == MEMORY_DRAM ? ERRAND_READ_DRAM
+                                                         : ERRAND_OTHER;
         return;
     }
     unsigned hops = is_local(address) ? 0 : hops_between_ids(core->id, address >> CORE_ID_SHIFT);
@@ -82,7 +84,7 @@ static inline EpiemuStall stall_of(Access access)
 }
 
 /* The next transaction was guessed right, and the core goes on from it at the chip's `cycle`. */
-static inline void outbox_confirm(Outbox *outbox, uint64_t cycle)
+ALWAYS_INLINE void outbox_confirm(Outbox *outbox, uint64_t cycle)
 {
     Transaction *transaction = outbox_next(outbox);
     uint64_t lag = cycle - transaction->cycle;

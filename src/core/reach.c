@@ -4,6 +4,7 @@
 #include "core/guess.h"
 #include "core/history.h"
 #include "core/profile.h"
+#include "util/numbers.h"
 
 enum {
     LONGEST_BLOCK = 2048, /* cycles that translated code may run before it looks at its limit */
@@ -24,6 +25,37 @@ static Reached with_stall(Core *core, const Step *step, Access access, uint8_t *
 
 /* ---- The core's own SRAM and registers ---- */
 
+/* False if there is no room. A store that has changed nothing needs none. */
+static bool keep_old_value(Core *core, uint32_t offset, unsigned size, uint64_t cycle)
+{
+    OldValues *old = &core->old_values;
+    uint64_t value = read_item(core->sram, offset, size);
+    const OldValue *last = &old->items[old->count ? old->count - 1 : 0];
+    old->count -= old->count && last->offset == offset && last->size == size && last->value == value;
+    if (old->count == COUNT_OF(old->items))
+        return false;
+    old->items[old->count++] = (OldValue){cycle, value, offset, size};
+    return true;
+}
+
+static bool may_use_contested(Core *core, Step *step, uint32_t offset, uint64_t cycle)
+{
+    uint8_t *contest = &core->contests[offset / 8];
+    if (core->communicates) {
+        step->is_shared = true;
+        bool is_only_read = *contest & CONTEST_READS;
+        if (core->is_replaying || (is_only_read && step->insn.op == OP_LOAD))
+            return true;
+        if (cycle >= core->safe_until &&
+            !(is_only_read && keep_old_value(core, offset, step->insn.size, cycle)))
+            return false;
+        if (--*contest & CONTEST_USES)
+            return true;
+    }
+    core_set_guard(core, offset & ~7U, 8, GUARD_CONTESTED, false);
+    return true;
+}
+
 NEVER_INLINE Reached reach_guarded_sram(Core *core, Step *step, uint32_t offset, uint64_t cycle)
 {
     bool is_store = step->insn.op == OP_STORE;
@@ -32,15 +64,8 @@ NEVER_INLINE Reached reach_guarded_sram(Core *core, Step *step, uint32_t offset,
     unsigned harmless = GUARD_CONTESTED | GUARD_UNSAVED;
     if (guards & ~harmless & (is_store ? ~0U : load_guards(step->context.mode)))
         return refused;
-    if ((guards & GUARD_CONTESTED) && core->communicates) {
-        step->is_shared = true;
-        if (cycle >= core->safe_until)
-            return refused;
-        if (!core->is_replaying && !--core->contests[offset / 8])
-            core_set_guard(core, offset & ~7U, 8, GUARD_CONTESTED, false);
-    } else if (guards & GUARD_CONTESTED) {
-        core_set_guard(core, offset & ~7U, 8, GUARD_CONTESTED, false);
-    }
+    if ((guards & GUARD_CONTESTED) && !may_use_contested(core, step, offset, cycle))
+        return refused;
     if (is_store && (guards & GUARD_UNSAVED))
         history_save_pages(core, offset, size);
     stamp_item(is_store ? core->written_at : core->read_at, offset, size, cycle);

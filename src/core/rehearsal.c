@@ -291,8 +291,8 @@ bool rehearse_wait_loop(Core *core, unsigned most_steps)
     bool repeats = rehearse_pass(&r, most_steps);
     if (repeats) {
         describe_pass(&r, &core->pass);
-        repeats = is_in_state(&r, r.saved) ||
-                  (r.steps <= SHORT_PASS && !core->profile && repeats_after_lead_in(&r, &core->pass));
+        repeats = is_in_state(&r, r.saved) || (r.steps <= SHORT_PASS && !core->profile &&
+                                               repeats_after_lead_in(&r, &core->pass));
     }
     end(&r);
     if (repeats)

@@ -21,7 +21,7 @@ void agenda_init(Agenda *agenda, unsigned cores, unsigned channels)
 {
     *agenda = (Agenda){.next_event = NO_MOMENT,
                        .next_elink = NO_MOMENT,
-.next_dma = NO_MOMENT,
+                       .next_dma = NO_MOMENT,
                        .channels = empty_tournament(channels),
                        .cores = empty_tournament(cores)};
 }

@@ -19,7 +19,8 @@ static void announce(const Dma *dma, EpiemuEventKind kind)
     mesh_announce(dma->mesh, (EpiemuEvent){.kind = kind, .origin = dma_origin(dma)});
 }
 
-/* A core reads a busy channel's STATUS only in time order, so a change is an input of its history. */
+/* A core reads a busy channel's STATUS only in time order, so a change is an input of its history.
+ */
 static void set_status(const Dma *dma, uint32_t status)
 {
     Core *core = &dma->mesh->cores[dma->core];
@@ -47,6 +48,7 @@ static void change_state(const Dma *dma, DmaState state)
     channel->started_at = mesh_now(dma->mesh);
     channel->state = state;
     channel->is_paused = false;
+    channel->located = 0;
 }
 
 static void enter(const Dma *dma, DmaState state)
@@ -168,6 +170,7 @@ void dma_write_register(Mesh *mesh, EpiemuOrigin writer, Location at, uint32_t v
     if (moment_rank(mesh->agenda.now) != RANK_CORES + dma.core || writer.agent != EPIEMU_AGENT_CORE)
         mesh_settle(mesh, at.core);
     batches_end(&dma);
+    dma.channel->located = 0;
     if (reg == DMA_CONFIG)
         write_config(&dma, writer, value);
     else if (reg == DMA_STATUS)
@@ -189,27 +192,41 @@ static bool pauses(const Dma *dma)
     return true;
 }
 
-/* Finds both sides of the next item, or fails. */
-static bool find_item(const Dma *dma, Location *from, Location *to)
+/* Works out where the next items are, as far as they follow from the first. False if that fails. */
+NEVER_INLINE bool locate_items(const Dma *dma)
 {
-    const uint32_t *reg = dma->channel->reg;
-    *from = dma_locate(dma, DMA_FROM, 0);
-    *to = dma_locate(dma, DMA_TO, 0);
-    if (from->memory == MEMORY_NONE)
-        fail_with(dma, EPIEMU_FAULT_DMA_READ, reg[DMA_SOURCE]);
-    else if (to->memory == MEMORY_NONE)
-        fail_with(dma, EPIEMU_FAULT_DMA_WRITE, reg[DMA_DESTINATION]);
-    return from->memory != MEMORY_NONE && to->memory != MEMORY_NONE;
+    Channel *channel = dma->channel;
+    const uint32_t *reg = channel->reg;
+    unsigned items = max_u64(1, dma_inner_count(reg[DMA_COUNT]));
+    channel->item_size = dma_item_size(reg[DMA_CONFIG]);
+    for (DmaSide side = DMA_FROM; side <= DMA_TO; side++) {
+        int32_t stride = channel->strides[side] = dma_inner_stride(channel, side);
+        Location first = channel->sides[side] = dma_locate(dma, side, 0);
+        if (first.memory == MEMORY_NONE) {
+            fail_with(dma, side == DMA_FROM ? EPIEMU_FAULT_DMA_READ : EPIEMU_FAULT_DMA_WRITE,
+                      reg[DMA_SOURCE + side]);
+            return false;
+        }
+        if ((first.memory != MEMORY_SRAM && first.memory != MEMORY_DRAM) ||
+            (stride & (channel->item_size - 1)) ||
+            !are_apart(first, dma_locate(dma, side, items - 1), (int64_t)stride * (items - 1)))
+            items = 1;
+    }
+    channel->located = items;
+    return true;
+}
+
+static bool find_item(const Dma *dma)
+{
+    return dma->channel->located || locate_items(dma);
 }
 
 static void go_on(const Dma *dma)
 {
     const Channel *channel = dma->channel;
-    Location from;
-    Location to;
     if (channel->reg[DMA_COUNT]) {
-        if (find_item(dma, &from, &to))
-            dma_move(dma, from, to);
+        if (find_item(dma))
+            dma_move(dma);
     } else if (channel->undelivered && (channel->reg[DMA_CONFIG] & DMA_CONFIG_MESSAGE)) {
         enter(dma, DMA_STATE_DRAINING);
     } else {
@@ -232,17 +249,14 @@ void dma_act(Mesh *mesh)
 void dma_cross_elink(Mesh *mesh, unsigned core, unsigned number)
 {
     Dma dma = dma_at(mesh, core, number);
-    Location from;
-    Location to;
-    if (!pauses(&dma) && find_item(&dma, &from, &to))
-        dma_move_through_elink(&dma, from, to);
+    if (!pauses(&dma) && find_item(&dma))
+        dma_move_through_elink(&dma);
 }
 
-void dma_delivered(Mesh *mesh, EpiemuOrigin origin)
+void dma_all_delivered(Mesh *mesh, unsigned core, unsigned number)
 {
-    Dma dma = dma_at(mesh, origin.core, origin.agent - EPIEMU_AGENT_DMA0);
-    if (!--dma.channel->undelivered && dma.channel->state == DMA_STATE_DRAINING &&
-        !dma.channel->is_paused)
+    Dma dma = dma_at(mesh, core, number);
+    if (dma.channel->state == DMA_STATE_DRAINING && !dma.channel->is_paused)
         act_after(&dma, 1);
 }
 
@@ -253,10 +267,13 @@ void dma_write_slave_data(Mesh *mesh, Location at, uint64_t value)
     memcpy(&channel->reg[DMA_AUTO0], &value, sizeof value);
     if (channel->state != DMA_STATE_SLAVE)
         return;
-    Location to = dma_locate(&dma, DMA_TO, 0);
-    if (to.memory == MEMORY_NONE) {
+    channel->item_size = dma_item_size(channel->reg[DMA_CONFIG]);
+    channel->sides[DMA_FROM] = (Location){MEMORY_SRAM, at.core, 0};
+    channel->sides[DMA_TO] = dma_locate(&dma, DMA_TO, 0);
+    channel->located = 1;
+    if (channel->sides[DMA_TO].memory == MEMORY_NONE) {
         fail_with(&dma, EPIEMU_FAULT_DMA_WRITE, channel->reg[DMA_DESTINATION]);
-    } else if (!dma_move_slave_item(&dma, to, value)) {
+    } else if (!dma_move_slave_item(&dma, value)) {
         enter(&dma, DMA_STATE_ERROR);
     } else if (!channel->reg[DMA_COUNT]) {
         enter(&dma, DMA_STATE_ACTIVE);

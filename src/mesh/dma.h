@@ -22,8 +22,8 @@ void dma_act(Mesh *mesh);
 /* The eLink lets a waiting channel's next item through. */
 void dma_cross_elink(Mesh *mesh, unsigned core, unsigned number);
 
-/* An item has come back through the eLink. */
-void dma_delivered(Mesh *mesh, EpiemuOrigin origin);
+/* All the items that a channel has asked for have come back through the eLink. */
+void dma_all_delivered(Mesh *mesh, unsigned core, unsigned number);
 
 /* The core is no longer halted. */
 void dma_resume(Mesh *mesh, unsigned core);

@@ -97,16 +97,13 @@ static void give_up_claim(const Dma *dma, const Batch *batch, DmaSide side)
 
 /* ---- Beginning ---- */
 
-/* Whether one side of the batch lies in one SRAM, where nothing else is going on. Sets its range.
- */
+/* Whether nothing else is going on at one side of the batch. Sets its range. */
 static bool is_clear(const Dma *dma, Batch *batch, DmaSide side)
 {
-    Location first = batch->first[side];
-    Location last = dma_locate(dma, side, batch->items - 1);
-    if (!are_apart(first, last, (int64_t)dma_inner_stride(dma->channel, side) * (batch->items - 1)))
-        return false;
-    uint32_t start = min_u64(first.offset, last.offset) & ~7U;
-    Range range = {start, (max_u64(first.offset, last.offset) | 7) + 1 - start};
+    Location first = dma->channel->sides[side];
+    uint32_t last = first.offset + (batch->items - 1) * (uint32_t)dma->channel->strides[side];
+    uint32_t start = min_u64(first.offset, last) & ~7U;
+    Range range = {start, (max_u64(first.offset, last) | 7) + 1 - start};
     batch->ranges[side] = range;
 
     Core *core = &dma->mesh->cores[first.core];
@@ -136,28 +133,27 @@ static void prepare_core(Mesh *mesh, Core *core)
         mesh_release(mesh, mesh_seize(mesh, core->index));
 }
 
-static bool has_plain_stride(const Channel *channel, DmaSide side)
+static bool suits_batch(const Channel *channel, DmaSide side)
 {
-    int32_t stride = dma_inner_stride(channel, side);
-    return stride % (int32_t)dma_item_size(channel->reg[DMA_CONFIG]) == 0 &&
-           stride >= -WIDEST_STRIDE && stride <= WIDEST_STRIDE;
+    return channel->sides[side].memory == MEMORY_SRAM && abs(channel->strides[side]) <= WIDEST_STRIDE;
 }
 
-bool batches_begin(const Dma *dma, Location from, Location to, unsigned items, Tick period)
+bool batches_begin(const Dma *dma, unsigned items, Tick period)
 {
     Mesh *mesh = dma->mesh;
     const Channel *channel = dma->channel;
-    if (!mesh->batches || mesh->state.monitors || from.memory != MEMORY_SRAM ||
-        to.memory != MEMORY_SRAM || !has_plain_stride(channel, DMA_FROM) ||
-        !has_plain_stride(channel, DMA_TO))
+    Location from = channel->sides[DMA_FROM];
+    Location to = channel->sides[DMA_TO];
+    if (!mesh->batches || mesh->state.monitors || channel->located < SHORTEST_BATCH ||
+        !suits_batch(channel, DMA_FROM) || !suits_batch(channel, DMA_TO))
         return false;
     Batch *current = &mesh->batches->by_channel[dma_index(dma)];
     if (current->patience && --current->patience)
         return false;
 
     /* A message's last item raises an interrupt. */
-    unsigned in_row = dma_inner_count(channel->reg[DMA_COUNT]);
-    in_row -= in_row && (channel->reg[DMA_CONFIG] & DMA_CONFIG_MESSAGE) && to.core != dma->core;
+    unsigned in_row =
+        channel->located - ((channel->reg[DMA_CONFIG] & DMA_CONFIG_MESSAGE) && to.core != dma->core);
     Batch batch = {.items = min_u64(items, in_row), .period = period, .first = {from, to}};
     if (batch.items < SHORTEST_BATCH)
         return false;
@@ -211,9 +207,9 @@ static void copy_items_of(const Dma *dma, const Batch *batch, unsigned items)
     Core *target = &cores[batch->first[DMA_TO].core];
     const uint8_t *from = cores[batch->first[DMA_FROM].core].sram + batch->first[DMA_FROM].offset;
     uint32_t offset = batch->first[DMA_TO].offset;
-    ptrdiff_t size = dma_item_size(dma->channel->reg[DMA_CONFIG]);
-    ptrdiff_t from_stride = dma_inner_stride(dma->channel, DMA_FROM);
-    ptrdiff_t to_stride = dma_inner_stride(dma->channel, DMA_TO);
+    ptrdiff_t size = dma->channel->item_size;
+    ptrdiff_t from_stride = dma->channel->strides[DMA_FROM];
+    ptrdiff_t to_stride = dma->channel->strides[DMA_TO];
     Range range = batch->ranges[DMA_TO];
     if (target->history.is_valid)
         history_save_pages(target, range.offset, range.size);

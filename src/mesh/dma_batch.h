@@ -15,7 +15,7 @@ Batches *batches_new(unsigned cores);
 void batches_free(Batches *batches, unsigned cores);
 
 /* Tries to begin a batch of at most `items` with the one that is due now. */
-bool batches_begin(const Dma *dma, Location from, Location to, unsigned items, Tick period);
+bool batches_begin(const Dma *dma, unsigned items, Tick period);
 
 /* Recalls the channel's batch. False if it has none. */
 bool batches_end(const Dma *dma);

@@ -49,7 +49,7 @@ static inline Location dma_locate(const Dma *dma, DmaSide side, unsigned item)
 
 /* Real channels take up one transaction more after every fifteen items, the first time before the
  * seventeenth. These are the transactions, fillers included, that come before an item. */
-static inline uint64_t dma_slots_before(uint64_t item)
+static inline uint32_t dma_slots_before(uint32_t item)
 {
     enum {
         ITEMS_A_FILLER = 15
@@ -63,26 +63,33 @@ static inline unsigned dma_slots_for(const Channel *channel, unsigned items)
     return dma_slots_before(channel->moved + items) - dma_slots_before(channel->moved);
 }
 
-/* Moves the registers past items of the present row. After its last item the outer strides apply,
- * instead of the inner ones. */
-static inline void dma_step_registers(Channel *channel, unsigned items)
+/* Moves the registers past items that have been located. After a row's last item the outer strides
+ * apply, instead of the inner ones. */
+ALWAYS_INLINE void dma_step_registers(Channel *channel, unsigned items)
 {
     uint32_t *reg = channel->reg;
+    channel->moved += items;
+    channel->stats.bytes += (uint64_t)items * channel->item_size;
+    channel->located -= items;
+    if (channel->located) {
+        for (DmaSide side = DMA_FROM; side <= DMA_TO; side++) {
+            reg[DMA_SOURCE + side] += items * (uint32_t)channel->strides[side];
+            channel->sides[side].offset += items * (uint32_t)channel->strides[side];
+        }
+        reg[DMA_COUNT] -= items;
+        return;
+    }
     uint32_t rows = dma_outer_count(reg[DMA_COUNT]);
     bool ends_row = items >= dma_inner_count(reg[DMA_COUNT]);
     for (DmaSide side = DMA_FROM; side <= DMA_TO; side++) {
         uint32_t inner = dma_inner_stride(channel, side);
-        uint32_t last =
-            ends_row ? (uint32_t)dma_stride(reg[DMA_CONFIG], channel->outer_stride, side, true)
-                     : inner;
-        reg[DMA_SOURCE + side] += (items - 1) * inner + last;
+        uint32_t outer = dma_stride(reg[DMA_CONFIG], channel->outer_stride, side, true);
+        reg[DMA_SOURCE + side] += (items - 1) * inner + (ends_row ? outer : inner);
     }
     if (!ends_row)
         reg[DMA_COUNT] -= items;
     else
         reg[DMA_COUNT] = rows > 1 ? (rows - 1) << 16 | channel->row_length : 0;
-    channel->moved += items;
-    channel->stats.bytes += (uint64_t)items * dma_item_size(reg[DMA_CONFIG]);
 }
 
 /* The same for items of its stream, which are `period` apart. Puts it back on the agenda. */

@@ -12,36 +12,53 @@ enum {
     MOST_UNSENT = 128,     /* packets of a slave */
 };
 
-static Write write_for(const Dma *dma, Location to)
-{
-    const uint32_t *reg = dma->channel->reg;
-    bool is_last = dma_items_left(reg[DMA_COUNT], dma->channel->row_length) <= 1;
-    bool is_own = to.memory == MEMORY_SRAM && to.core == dma->core;
-    return (Write){.at = to,
-                   .pc = dma->channel->start_pc,
-                   .core = dma->core,
-                   .agent = EPIEMU_AGENT_DMA0 + dma->number,
-                   .is_message = is_last && !is_own && (reg[DMA_CONFIG] & DMA_CONFIG_MESSAGE),
-                   .size = dma_item_size(reg[DMA_CONFIG])};
-}
-
 static bool is_own_sram(const Dma *dma, Location at)
 {
     return at.memory == MEMORY_SRAM && at.core == dma->core;
 }
 
-/* Observers are told of a whole row at its first item. */
-static void announce_row(const Dma *dma, Location from, Location to)
+/* Fills in all but the data, for the next item. */
+ALWAYS_INLINE void describe_write(Write *write, const Dma *dma)
 {
     const Channel *channel = dma->channel;
-    bool writes = is_own_sram(dma, from);
-    EpiemuEventKind kind = writes ? EPIEMU_EVENT_MESH_WRITE : EPIEMU_EVENT_MESH_READ;
-    if (mesh_wants(dma->mesh, kind) &&
-        dma_inner_count(channel->reg[DMA_COUNT]) == channel->row_length)
-        mesh_announce(dma->mesh, (EpiemuEvent){kind, dma_origin(dma),
-                                               mesh_global_address(dma->mesh, writes ? to : from),
-                                               dma_item_size(channel->reg[DMA_CONFIG]),
-                                               channel->row_length, 0});
+    const uint32_t *reg = channel->reg;
+    bool is_message = channel->located == 1 && (reg[DMA_CONFIG] & DMA_CONFIG_MESSAGE) &&
+                      dma_items_left(reg[DMA_COUNT], channel->row_length) <= 1 &&
+                      !is_own_sram(dma, channel->sides[DMA_TO]);
+    write->at = channel->sides[DMA_TO];
+    write->pc = channel->start_pc;
+    write->core = dma->core;
+    write->agent = EPIEMU_AGENT_DMA0 + dma->number;
+    write->is_message = is_message;
+    write->size = channel->item_size;
+}
+
+ALWAYS_INLINE uint64_t read_source(const Dma *dma)
+{
+    const Channel *channel = dma->channel;
+    uint64_t value = 0;
+    if (memory_read_plainly(dma->mesh, &channel->sides[DMA_FROM], channel->item_size, &value))
+        return value;
+    return memory_read(dma->mesh, dma_origin(dma), channel->sides[DMA_FROM], channel->item_size);
+}
+
+NEVER_INLINE void tell_of_row(const Dma *dma)
+{
+    const Channel *channel = dma->channel;
+    bool writes = is_own_sram(dma, channel->sides[DMA_FROM]);
+    uint32_t address = mesh_global_address(dma->mesh, channel->sides[writes ? DMA_TO : DMA_FROM]);
+    mesh_announce(dma->mesh,
+                  (EpiemuEvent){writes ? EPIEMU_EVENT_MESH_WRITE : EPIEMU_EVENT_MESH_READ,
+                                dma_origin(dma), address, channel->item_size, channel->row_length,
+                                0});
+}
+
+/* Observers are told of a whole row at its first item. */
+ALWAYS_INLINE void announce_row(const Dma *dma)
+{
+    if (dma_inner_count(dma->channel->reg[DMA_COUNT]) == dma->channel->row_length &&
+        mesh_wants_traffic(dma->mesh))
+        tell_of_row(dma);
 }
 
 /* ---- Streams ---- */
@@ -156,86 +173,101 @@ static void look_at_banks(const Dma *dma, Location from, Location to)
 
 /* ---- Moving ---- */
 
-static void move_on_chip(const Dma *dma, Location from, Location to)
+static void move_on_chip(const Dma *dma)
 {
     Mesh *mesh = dma->mesh;
     Channel *channel = dma->channel;
     const Stream *stream = &channel->stream;
+    Location from = channel->sides[DMA_FROM];
+    Location to = channel->sides[DMA_TO];
     if ((!stream->pace || stream->from != from.core || stream->to != to.core) &&
         begin_stream(dma, from, to))
         return;
-    announce_row(dma, from, to);
+    announce_row(dma);
     if (!items_to_bank_look(channel))
         look_at_banks(dma, from, to);
     Tick period = route_stream_period(mesh, stream) + channel->bank_wait;
     unsigned items = items_to_bank_look(channel) ? items_to_bank_look(channel) : BANK_LOOK_ITEMS;
-    if (batches_begin(dma, from, to, items, period))
+    if (batches_begin(dma, items, period))
         return;
 
-    Write write = write_for(dma, to);
-    write.data = memory_read(mesh, dma_origin(dma), from, write.size);
+    Write write = {.data = read_source(dma)};
+    describe_write(&write, dma);
     dma_step_stream(dma, 1, period);
     if (mesh->state.monitors)
         monitor_write(mesh, mesh->nodes[from.core].place, to.core,
                       cycle_of(period - channel->bank_wait - stream->pace));
-    memory_write(mesh, &write);
+    if (!memory_write_plainly(mesh, &write, mesh_now(mesh)))
+        memory_write(mesh, &write);
 }
 
-static Way way_of(Location from)
+/* WAYS if the next item stays within the chip. */
+static Way way_of(const Channel *channel)
 {
-    return is_off_chip(from) ? WAY_READ : WAY_WRITE;
+    return is_off_chip(channel->sides[DMA_FROM]) ? WAY_READ
+           : is_off_chip(channel->sides[DMA_TO]) ? WAY_WRITE
+                                                 : WAYS;
 }
 
-void dma_move(const Dma *dma, Location from, Location to)
+void dma_move(const Dma *dma)
 {
-    if (!is_off_chip(from) && !is_off_chip(to)) {
-        move_on_chip(dma, from, to);
+    if (way_of(dma->channel) == WAYS) {
+        move_on_chip(dma);
         return;
     }
     dma_leave_mesh(dma);
     dma_schedule(dma, NEVER);
-    elink_set_waiting(dma->mesh, way_of(from), dma_origin(dma), true);
+    elink_set_waiting(dma->mesh, way_of(dma->channel), dma_origin(dma), true);
 }
 
-void dma_move_through_elink(const Dma *dma, Location from, Location to)
+ALWAYS_INLINE void cross_elink(const Dma *dma, Way way, uint64_t since)
 {
-    Mesh *mesh = dma->mesh;
     Channel *channel = dma->channel;
-    uint64_t since = cycle_of(channel->due);
-    uint64_t next_cycle = mesh_now(mesh) + 1;
-    channel->due = ticks_of(next_cycle);
-    bool is_expected = mesh->nodes[dma->core].waiting[way_of(from)] >> dma_origin(dma).agent & 1;
-    if (is_expected && (is_off_chip(from) || is_off_chip(to))) {
-        announce_row(dma, from, to);
-        Write write = write_for(dma, to);
-        unsigned fillers = dma_slots_for(channel, 1) - 1;
-        dma_step_registers(channel, 1);
-        if (is_off_chip(from)) {
-            channel->undelivered++;
-            elink_read_for_dma(mesh, from, write, fillers, min_u64(since, next_cycle - 1));
-        } else {
-            write.data = memory_read(mesh, dma_origin(dma), from, write.size);
-            elink_write(mesh, &write, fillers, min_u64(since, next_cycle - 1));
-        }
+    unsigned fillers = dma_slots_for(channel, 1) - 1;
+    announce_row(dma);
+    uint64_t value = read_source(dma);
+    Write leaving = {0};
+    Write *write = way == WAY_WRITE
+                       ? &leaving
+                       : elink_read_for_dma(dma->mesh, dma->core, channel->sides[DMA_FROM].memory,
+                                            channel->item_size, fillers, since);
+    write->data = value;
+    describe_write(write, dma);
+    dma_step_registers(channel, 1);
+    if (way == WAY_WRITE)
+        elink_write(dma->mesh, write, fillers, since);
+    else
+        channel->undelivered++;
+}
+
+void dma_move_through_elink(const Dma *dma)
+{
+    Channel *channel = dma->channel;
+    uint64_t now = mesh_now(dma->mesh);
+    uint64_t since = min_u64(cycle_of(channel->due), now);
+    Way way = way_of(channel);
+    channel->due = ticks_of(now + 1);
+    if (way != WAYS && (dma->mesh->nodes[dma->core].waiting[way] >> dma_origin(dma).agent & 1)) {
+        cross_elink(dma, way, since);
         if (channel->reg[DMA_COUNT])
             return;
     }
     leave_elink(dma); /* it is done, or a stride has taken it elsewhere */
-    dma_schedule(dma, next_cycle);
+    dma_schedule(dma, now + 1);
 }
 
-bool dma_move_slave_item(const Dma *dma, Location to, uint64_t value)
+bool dma_move_slave_item(const Dma *dma, uint64_t value)
 {
     Mesh *mesh = dma->mesh;
     uint64_t now = mesh_now(mesh);
-    if (is_off_chip(to) &&
+    Write write = {.data = value & item_mask(dma->channel->item_size)};
+    describe_write(&write, dma);
+    if (is_off_chip(write.at) &&
         ticks_of(elink_quiet_at(mesh)) > ticks_of(now) + MOST_UNSENT * mesh->timing.packet)
         return false;
-    announce_row(dma, (Location){MEMORY_SRAM, dma->core, 0}, to);
-    Write write = write_for(dma, to);
-    write.data = value & item_mask(write.size);
+    announce_row(dma);
     dma_step_registers(dma->channel, 1);
-    if (is_off_chip(to))
+    if (is_off_chip(write.at))
         elink_write(mesh, &write, 0, now);
     else
         transfer_write(mesh, &write, ticks_of(now + 1 + LEAVING_CYCLES));

@@ -7,7 +7,7 @@
 
 enum {
     QUEUED_PACKETS = 3, /* whole ones; a burst's items take less room */
-    RESTART_CYCLES = 7,  /* until a core that was held up sends again */
+    RESTART_CYCLES = 7, /* until a core that was held up sends again */
     PASSING_READ_TURNS =
         4,              /* that a router gives in a row to those behind it, if there are several */
     OWN_READ_TURNS = 3, /* and then to its own node */
@@ -37,7 +37,7 @@ static void update_agenda(Mesh *mesh)
     mesh->agenda.next_elink = moment_of(due, RANK_ELINK);
 }
 
-static uint64_t opens_at(const Mesh *mesh, Way way)
+ALWAYS_INLINE uint64_t opens_at(const Mesh *mesh, Way way)
 {
     const MeshState *state = &mesh->state;
     const Gate *gate = &state->gates[way];
@@ -46,13 +46,13 @@ static uint64_t opens_at(const Mesh *mesh, Way way)
     return max_u64(gate->free_at, state->row_free_at[next_row(gate)]) / TICKS_PER_CYCLE;
 }
 
-static void plan_gate(Mesh *mesh, Way way, uint64_t earliest)
+ALWAYS_INLINE void plan_gate(Mesh *mesh, Way way, uint64_t earliest)
 {
     Gate *gate = &mesh->state.gates[way];
     gate->due = gate->rows ? max_u64(earliest, opens_at(mesh, way)) : NEVER;
 }
 
-static void mark_waiting(Mesh *mesh, Way way, Node *node, EpiemuAgent agent, bool waits)
+ALWAYS_INLINE void mark_waiting(Mesh *mesh, Way way, Node *node, EpiemuAgent agent, bool waits)
 {
     Gate *gate = &mesh->state.gates[way];
     uint64_t *cols = &gate->cols[node->place.row];
@@ -96,7 +96,7 @@ void elink_reset(Mesh *mesh)
 
 /* The rows take turns. In a row, each router shares its link between its own node and those behind
  * it, so the eastern column gets most. */
-static unsigned choose_node(Mesh *mesh, Way way)
+ALWAYS_INLINE unsigned choose_node(Mesh *mesh, Way way)
 {
     Gate *gate = &mesh->state.gates[way];
     gate->last_row = next_row(gate);
@@ -121,7 +121,7 @@ static unsigned choose_node(Mesh *mesh, Way way)
 /* ---- Writes ---- */
 
 /* A doubleword that follows on from the last, with no gap, needs no header. */
-static void time_write(Mesh *mesh, unsigned sender, Location at, unsigned size, unsigned fillers,
+ALWAYS_INLINE void time_write(Mesh *mesh, unsigned sender, Location at, unsigned size, unsigned fillers,
                        uint64_t cycle, uint64_t since)
 {
     MeshState *state = &mesh->state;
@@ -137,8 +137,9 @@ static void time_write(Mesh *mesh, unsigned sender, Location at, unsigned size, 
     node->elink_time += duration;
     leg_to_elink(mesh, eastern_node(mesh, node), EPIEMU_XMESH)->waited += ticks_of(cycle - since);
     uint64_t last_cycle = cycle_of(*free_at) - 1;
-    if (device_of(at.memory)->is_metered)
-        meter_request(&mesh->meter, &mesh->meter.writes, cycle, last_cycle, last_cycle - since, size);
+    if (at.memory == MEMORY_DRAM || device_of(at.memory)->is_metered)
+        meter_request(&mesh->meter, &mesh->meter.writes, cycle, last_cycle, last_cycle - since,
+                      size);
 }
 
 void elink_write(Mesh *mesh, const Write *write, unsigned fillers, uint64_t since)
@@ -168,9 +169,14 @@ static void take_store(Mesh *mesh, unsigned index)
 {
     Node *node = &mesh->nodes[index];
     mark_waiting(mesh, WAY_WRITE, node, EPIEMU_AGENT_CORE, false);
-    if (node->held_until == NEVER) {
-        node->held_until = mesh_now(mesh) + RESTART_CYCLES;
-        mesh_release(mesh, &mesh->cores[index]);
+    Core *core = &mesh->cores[index];
+    if (!outbox_is_empty(&core->outbox)) {
+        const Transaction *next = outbox_next(&core->outbox);
+        bool is_held_up =
+            next->errand == ERRAND_STORE_OFF_CHIP && next->cycle + core->outbox.lag < mesh_now(mesh);
+        if (is_held_up || node->held_until == NEVER)
+            node->held_until = mesh_now(mesh) + RESTART_CYCLES;
+        mesh_release(mesh, core);
     }
     elink_write(mesh, &node->leaving, 0, node->leaving_since);
 }
@@ -183,62 +189,83 @@ void elink_monitor_answer(Mesh *mesh, unsigned core)
         monitor_write(mesh, (Place){mesh->nodes[core].place.row, mesh->map.layout.cols}, core, 0);
 }
 
-void elink_read_for_dma(Mesh *mesh, Location source, Write answer, unsigned fillers, uint64_t since)
+Write *elink_read_for_dma(Mesh *mesh, unsigned core, Memory source, unsigned size, unsigned fillers,
+                          uint64_t since)
 {
-    Tick *row_free_at = &mesh->state.row_free_at[mesh->nodes[answer.core].place.row];
-    Tick start = send_request(mesh, max_u64(ticks_of(mesh_now(mesh)), *row_free_at));
-    uint64_t back = time_answer(mesh, source.memory, answer.size, start, mesh_now(mesh), since);
-    *row_free_at = start + mesh->timing.read_interval;
-    for (unsigned i = 0; i < fillers; i++) {
-        send_request(mesh, ticks_of(mesh_now(mesh)));
-        *row_free_at += mesh->timing.read_interval;
-    }
-    leg_to_elink(mesh, &mesh->nodes[answer.core], EPIEMU_RMESH)->packets += 1 + fillers;
-    answer.data = memory_read(mesh, origin_of(&answer), source, answer.size);
-    *QUEUE_ADD(mesh->answers) = (Answer){back + MESH_LOAD_CYCLES, answer};
+    const Node *node = &mesh->nodes[core];
+    uint64_t now = mesh_now(mesh);
+    Tick *row_free_at = &mesh->state.row_free_at[node->place.row];
+    Tick start = send_request(mesh, max_u64(ticks_of(now), *row_free_at));
+    uint64_t back = time_answer(mesh, source, size, start, now, since);
+    *row_free_at = start + (1 + fillers) * mesh->timing.read_interval;
+    if (fillers)
+        send_request(mesh, ticks_of(now));
+    leg_to_elink(mesh, node, EPIEMU_RMESH)->packets += 1 + fillers;
+    Answer *answer = QUEUE_ADD(mesh->answers);
+    answer->cycle = back + MESH_LOAD_CYCLES;
+    return &answer->write;
 }
 
 /* What goes from one device to another does not enter the chip. */
-static void deliver_answer(Mesh *mesh)
+NEVER_INLINE void deliver_with_care(Mesh *mesh, Write write)
 {
-    Write write = QUEUE_TAKE(mesh->answers).write;
     if (is_off_chip(write.at)) {
         elink_write(mesh, &write, 0, mesh_now(mesh));
-    } else {
-        leg_from_elink(mesh, &mesh->nodes[write.at.core])->packets++;
-        elink_monitor_answer(mesh, write.at.core);
-        memory_write(mesh, &write);
+        return;
     }
-    dma_delivered(mesh, origin_of(&write));
+    elink_monitor_answer(mesh, write.at.core);
+    memory_write(mesh, &write);
+}
+
+static void deliver_answer(Mesh *mesh)
+{
+    const Write *write = &QUEUE_TAKE(mesh->answers).write;
+    unsigned core = write->core;
+    unsigned number = write->agent - EPIEMU_AGENT_DMA0;
+    if (!is_off_chip(write->at))
+        leg_from_elink(mesh, &mesh->nodes[write->at.core])->packets++;
+    if (mesh->state.monitors || !memory_write_plainly(mesh, write, mesh_now(mesh)))
+        deliver_with_care(mesh, *write);
+    if (!--mesh->nodes[core].channels[number].undelivered)
+        dma_all_delivered(mesh, core, number);
 }
 
 /* ---- Acting ---- */
 
 /* In a node the core comes first, and then channel 0. A channel's read does not pass its store. */
-static void open_gate(Mesh *mesh, Way way)
+ALWAYS_INLINE void open_gate(Mesh *mesh, Way way)
 {
     if (opens_at(mesh, way) <= mesh_now(mesh)) { /* or else the other way has taken the wires */
         unsigned index = choose_node(mesh, way);
         const Node *node = &mesh->nodes[index];
-        if (elink_holds_store(node))
+        if (holds_store(node))
             take_store(mesh, index);
         else
             dma_cross_elink(mesh, index, __builtin_ctz(node->waiting[way]) - EPIEMU_AGENT_DMA0);
+        if (way == WAY_READ && !mesh->state.gates[WAY_WRITE].rows)
+            plan_gate(mesh, WAY_WRITE, NEVER);
     }
     plan_gate(mesh, way, mesh_now(mesh) + 1);
 }
 
-void elink_act(Mesh *mesh)
+void elink_act(Mesh *mesh, const Moment *pause)
 {
+    Agenda *agenda = &mesh->agenda;
     const Gate *gates = mesh->state.gates;
-    uint64_t now = mesh_now(mesh);
-    if (QUEUE_COUNT(mesh->answers) && QUEUE_FIRST(mesh->answers).cycle <= now)
-        deliver_answer(mesh);
-    else
-        open_gate(mesh, gates[WAY_WRITE].due <= now ? WAY_WRITE : WAY_READ);
-    if (!gates[WAY_WRITE].rows)
-        plan_gate(mesh, WAY_WRITE, now);
-    update_agenda(mesh);
+    for (;;) {
+        uint64_t now = mesh_now(mesh);
+        if (QUEUE_COUNT(mesh->answers) && QUEUE_FIRST(mesh->answers).cycle <= now)
+            deliver_answer(mesh);
+        else if (gates[WAY_WRITE].due <= now)
+            open_gate(mesh, WAY_WRITE);
+        else
+            open_gate(mesh, WAY_READ);
+        update_agenda(mesh);
+        if (agenda->next_elink >= min_u64(min_u64(*pause, agenda->next_event),
+                                          min_u64(agenda->next_dma, agenda->cores.keys[1])))
+            return;
+        agenda->now = agenda->next_elink;
+    }
 }
 
 uint64_t elink_quiet_at(const Mesh *mesh)
@@ -284,7 +311,8 @@ void elink_begin_alone(Mesh *mesh, Core *core)
     if (mesh->agenda.next_elink != NO_MOMENT || mesh->state.monitors ||
         listener->watches_dram_reads || mesh_wants(mesh, EPIEMU_EVENT_MESH_READ))
         return;
-    int64_t latency = (int64_t)(mesh->timing.read_latency + cycles_on_chip(mesh, &mesh->nodes[core->index]));
+    int64_t latency =
+        (int64_t)(mesh->timing.read_latency + cycles_on_chip(mesh, &mesh->nodes[core->index]));
     core->alone = (Alone){
         .latency = latency,
         .ready_price = is_idle(mesh, core->state.cycle) ? latency : UNAFFORDABLE,

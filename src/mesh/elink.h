@@ -11,13 +11,6 @@
 /* Drops all that waits or is under way. */
 void elink_reset(Mesh *mesh);
 
-/* A node has room for one store of its core. Once that has gone, a core whose node is held until
- * NEVER is given another turn. */
-static inline bool elink_holds_store(const Node *node)
-{
-    return node->waiting[WAY_WRITE] & 1U << EPIEMU_AGENT_CORE;
-}
-
 /* Takes the store that has been put in a node's `leaving`, after `delay` cycles at the soonest. */
 void elink_store(Mesh *mesh, unsigned core, uint64_t delay);
 
@@ -30,12 +23,13 @@ void elink_set_waiting(Mesh *mesh, Way way, EpiemuOrigin origin, bool waits);
 /* Sends a DMA channel's write, that has waited since `since`, after some fillers. */
 void elink_write(Mesh *mesh, const Write *write, unsigned fillers, uint64_t since);
 
-/* The same for its read of `source`. `answer` is for the data. */
-void elink_read_for_dma(Mesh *mesh, Location source, Write answer, unsigned fillers,
-                        uint64_t since);
+/* The same for its read, before at most one filler. Returns the write that will bring the data to
+ * its destination, for the caller to fill in. */
+Write *elink_read_for_dma(Mesh *mesh, unsigned core, Memory source, unsigned size, unsigned fillers,
+                          uint64_t since);
 
-/* Does what is due at agenda.next_elink. */
-void elink_act(Mesh *mesh);
+/* Does what is due now, and goes on for as long as the eLink comes first, before *pause. */
+void elink_act(Mesh *mesh, const Moment *pause);
 
 /* When the wires have carried all that they have taken. */
 uint64_t elink_quiet_at(const Mesh *mesh);

@@ -56,7 +56,8 @@ ALWAYS_INLINE void count_reads(const Mesh *mesh, const Node *node, uint64_t read
 ALWAYS_INLINE uint64_t elink_read(Mesh *mesh, const Node *node, Memory memory, unsigned size,
                                   uint64_t cycle)
 {
-    Tick crowding = meter_pending(&mesh->meter.reads, cycle) * (mesh->timing.packet / READS_A_PACKET);
+    Tick crowding =
+        meter_pending(&mesh->meter.reads, cycle) * (mesh->timing.packet / READS_A_PACKET);
     Tick start = send_request(mesh, ticks_of(cycle));
     count_reads(mesh, node, 1);
     return time_answer(mesh, memory, size, start + crowding, cycle, cycle) +

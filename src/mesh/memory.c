@@ -46,15 +46,20 @@ static uint64_t read_sram(Mesh *mesh, EpiemuOrigin origin, Location at, unsigned
 {
     Core *core = &mesh->cores[at.core];
     unsigned guards = core_item_guards(core, at.offset, size);
-    bool is_in_the_way = core_polls_range(core, at.offset, size, false) ||
-                         !core_leaves_item(core, mesh_present(mesh, core), at.offset, size, false);
-    if (is_in_the_way || (guards & GUARD_DMA_TARGET)) {
+    uint64_t present = mesh_present(mesh, core);
+    uint64_t value;
+    if (guards & GUARD_DMA_TARGET)
+        batches_recall(mesh, at.core);
+    if (core_polls_range(core, at.offset, size, false)) {
+        value = memory_peek(mesh, at, size);
+    } else if (core_leaves_item(core, present, at.offset, size, false)) {
+        value = read_item(core->sram, at.offset, size);
+    } else if (!core_read_past(core, present, at.offset, size, &value)) {
         bool was_known = core->communicates;
-        memory_view(mesh, at, size);
-        if (is_in_the_way && was_known)
-            core_contest(core, at.offset);
+        value = memory_peek(mesh, at, size);
+        if (was_known)
+            core_contest(core, at.offset, false);
     }
-    uint64_t value = read_item(core->sram, at.offset, size);
     if (guards & GUARD_WATCH_READS)
         memory_report(mesh, origin, at, size, value, false);
     return value;
@@ -136,7 +141,7 @@ static void store_as_input(Mesh *mesh, Core *core, const Write *write, unsigned 
 {
     uint32_t offset = write->at.offset;
     uint64_t present = mesh_present(mesh, core);
-    bool is_contested = guards & GUARD_CONTESTED;
+    bool is_contested = (guards & GUARD_CONTESTED) && !(core->contests[offset / 8] & CONTEST_READS);
     if (!core_leaves_item(core, present, offset, write->size, true)) {
         is_contested |= core->communicates;
         core_note_contact(core);
@@ -149,7 +154,7 @@ static void store_as_input(Mesh *mesh, Core *core, const Write *write, unsigned 
         mesh_release(mesh, core);
     }
     if (is_contested)
-        core_contest(core, offset);
+        core_contest(core, offset, true);
     if (guards & GUARD_UNSAVED)
         history_save_pages(core, offset, write->size);
     memory_put_input(core, present, write);

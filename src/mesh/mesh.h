@@ -37,12 +37,19 @@ typedef struct Channel {
     uint32_t outer_stride;
     uint32_t start_pc;
     uint32_t undelivered; /* items asked for from beyond the eLink */
-    uint64_t moved;       /* items of this descriptor */
+    uint32_t moved;       /* items of this descriptor */
     uint64_t chain_length;
     uint64_t started_at;
     Tick due;       /* its next item, or since when that waits for the eLink */
     Tick bank_wait; /* what each item loses to the core's own use of the bank */
     Stream stream;
+
+    /* What the registers come to. It holds for so many items, each a stride further. */
+    uint32_t located;
+    Location sides[2]; /* by DmaSide */
+    int32_t strides[2];
+    uint8_t item_size;
+
     EpiemuDmaStats stats;
 } Channel;
 
@@ -192,19 +199,28 @@ Core *mesh_settle(Mesh *mesh, unsigned index);
 /* A core as it stands now, to change. Call mesh_release() afterwards. */
 Core *mesh_seize(Mesh *mesh, unsigned index);
 
-/* When the mesh first handles a core's next transaction. */
-static inline uint64_t mesh_due(Core *core)
+/* A node has room for one store of its core to wait for the eLink. */
+static inline bool holds_store(const Node *node)
+{
+    return node->waiting[WAY_WRITE] & 1U << EPIEMU_AGENT_CORE;
+}
+
+/* When the mesh handles a core's next transaction. */
+static inline uint64_t mesh_due(const Node *node, Core *core)
 {
     const Transaction *next = outbox_next(&core->outbox);
+    if (node->held_until)
+        return node->held_until;
+    if (next->errand == ERRAND_STORE_OFF_CHIP && holds_store(node))
+        return NEVER;
     return next->cycle + core->outbox.lag + next->lead;
 }
 
 /* Puts a core on the agenda for whatever it does next. */
 static inline void mesh_release(Mesh *mesh, Core *core)
 {
-    uint64_t cycle = mesh->nodes[core->index].held_until;
-    if (!cycle)
-        cycle = outbox_is_empty(&core->outbox) ? core_next_activity(core) : mesh_due(core);
+    uint64_t cycle = outbox_is_empty(&core->outbox) ? core_next_activity(core)
+                                                    : mesh_due(&mesh->nodes[core->index], core);
     tournament_set(&mesh->agenda.cores, core->index, moment_of(cycle, RANK_CORES + core->index));
 }
 
@@ -213,6 +229,11 @@ void mesh_raise(Mesh *mesh, unsigned index, EpiemuInterrupt interrupt);
 static inline bool mesh_wants(const Mesh *mesh, EpiemuEventKind kind)
 {
     return mesh->listener.events & EPIEMU_EVENT_BIT(kind);
+}
+
+static inline bool mesh_wants_traffic(const Mesh *mesh)
+{
+    return mesh_wants(mesh, EPIEMU_EVENT_MESH_READ) || mesh_wants(mesh, EPIEMU_EVENT_MESH_WRITE);
 }
 
 static inline void mesh_announce(Mesh *mesh, EpiemuEvent event)

@@ -15,7 +15,7 @@ static Tick link_time(EpiemuNetwork network)
 /* ---- Statistics ---- */
 
 static Leg sum_of_legs(const Mesh *mesh, unsigned node, EpiemuNetwork network,
-                               EpiemuDirection direction)
+                       EpiemuDirection direction)
 {
     const EpiemuLayout *layout = &mesh->map.layout;
     Place place = mesh->nodes[node].place;
@@ -29,9 +29,8 @@ static Leg sum_of_legs(const Mesh *mesh, unsigned node, EpiemuNetwork network,
         for (unsigned end = 0; end < ends; end++) {
             if (rises ? start > here || end <= here : start < here || end >= here)
                 continue;
-            const Node *owner =
-                &mesh->nodes[node_at(mesh, is_along_row ? (Place){place.row, start}
-                                                        : (Place){end, place.col})];
+            const Node *owner = &mesh->nodes[node_at(mesh, is_along_row ? (Place){place.row, start}
+                                                                        : (Place){end, place.col})];
             const Leg *leg = is_along_row ? leg_to_col(owner, network, end)
                                           : leg_from_row(mesh, owner, network, start);
             sum.packets += leg->packets;

@@ -16,8 +16,8 @@ static inline unsigned node_at(const Mesh *mesh, Place place)
     return place.row * mesh->map.layout.cols + place.col;
 }
 
-/* A node has a leg along its row to each column, the eLink's included, and then one along its column
- * from each row. */
+/* A node has a leg along its row to each column, the eLink's included, and then one along its
+ * column from each row. */
 static inline size_t route_leg_count(const Mesh *mesh)
 {
     return (size_t)mesh->core_count * mesh->legs_a_node;

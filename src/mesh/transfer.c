@@ -19,9 +19,9 @@ static EpiemuOrigin origin_for(const Core *core, const Transaction *transaction)
 NEVER_INLINE void tell(Mesh *mesh, EpiemuEventKind kind, const Core *core,
                        const Transaction *transaction)
 {
-    mesh_announce(mesh,
-                  (EpiemuEvent){kind, origin_for(core, transaction),
-                                mesh_global_address(mesh, transaction->at), transaction->size, 1, 0});
+    mesh_announce(mesh, (EpiemuEvent){kind, origin_for(core, transaction),
+                                      mesh_global_address(mesh, transaction->at), transaction->size,
+                                      1, 0});
 }
 
 ALWAYS_INLINE void announce(Mesh *mesh, EpiemuEventKind kind, const Core *core,
@@ -111,7 +111,7 @@ static void multicast(Mesh *mesh, const Core *core, const Transaction *store, ui
 
 /* Returns whether the mode has taken the store away from its usual route. */
 NEVER_INLINE bool follow_control_mode(Mesh *mesh, const Core *core, const Transaction *store,
-                                uint64_t cycle)
+                                      uint64_t cycle)
 {
     unsigned mode = store->control_mode;
     if (mode == CONTROL_MULTICAST) {
@@ -157,10 +157,6 @@ NEVER_INLINE void issue_store(Mesh *mesh, Core *core, const Transaction *store)
     if (is_own && store->at.memory == MEMORY_REGISTERS && !store->control_mode) {
         write_at_once(mesh, core, store);
         core_answer(core, mesh_now(mesh), store->data);
-        return;
-    }
-    if (is_off_chip(store->at) && elink_holds_store(node)) {
-        node->held_until = NEVER; /* until the eLink takes the last one */
         return;
     }
     uint64_t cycle = max_u64(mesh_now(mesh), node->next_store);
@@ -239,7 +235,7 @@ ALWAYS_INLINE uint64_t sample(Mesh *mesh, const Core *core, const Transaction *r
 ALWAYS_INLINE void read_off_chip(Mesh *mesh, Core *core, const Transaction *read, bool is_plain)
 {
     Node *node = &mesh->nodes[core->index];
-    if (elink_holds_store(node) && overlaps(&node->leaving, read) &&
+    if (holds_store(node) && overlaps(&node->leaving, read) &&
         waits_for_store(mesh, core, read, &node->leaving, NEVER))
         return;
     node->held_until = 0;
@@ -327,16 +323,10 @@ ALWAYS_INLINE bool land_next(Mesh *mesh)
     return true;
 }
 
-static bool is_observed(const Mesh *mesh)
-{
-    return mesh->jitters || mesh->state.monitors || mesh_wants(mesh, EPIEMU_EVENT_MESH_READ) ||
-           mesh_wants(mesh, EPIEMU_EVENT_MESH_WRITE);
-}
-
 bool transfer_many(Mesh *mesh, const Moment *pause, Core **emptied)
 {
     Agenda *agenda = &mesh->agenda;
-    if (is_observed(mesh) || agenda->next_event < agenda->now)
+    if (mesh->jitters || mesh->state.monitors || mesh_wants_traffic(mesh) || agenda->next_event < agenda->now)
         return false;
     for (bool has_acted = false;; has_acted = true) {
         Moment turn = agenda->cores.keys[1];
@@ -366,9 +356,8 @@ bool transfer_many(Mesh *mesh, const Moment *pause, Core **emptied)
             *emptied = core;
             return true;
         }
-        uint64_t held_until = mesh->nodes[core->index].held_until;
-        tournament_replace(&agenda->cores, core->index,
-                           moment_of(held_until ? held_until : mesh_due(core), moment_rank(turn)));
+        uint64_t due = mesh_due(&mesh->nodes[core->index], core);
+        tournament_replace(&agenda->cores, core->index, moment_of(due, moment_rank(turn)));
     }
 }
 
@@ -377,7 +366,7 @@ bool transfer_many(Mesh *mesh, const Moment *pause, Core **emptied)
 bool transfer_has_landed(const Mesh *mesh, unsigned core)
 {
     const Node *node = &mesh->nodes[core];
-    return node->stores_land_by < mesh_now(mesh) && !elink_holds_store(node);
+    return node->stores_land_by < mesh_now(mesh) && !holds_store(node);
 }
 
 static bool is_in_vain(Mesh *mesh, Write write)
@@ -406,7 +395,7 @@ bool transfer_all_in_vain(Mesh *mesh)
     }
     for (unsigned i = 0; i < mesh->core_count; i++) {
         const Node *node = &mesh->nodes[i];
-        if ((elink_holds_store(node) && !is_in_vain(mesh, node->leaving)) ||
+        if ((holds_store(node) && !is_in_vain(mesh, node->leaving)) ||
             !next_is_in_vain(mesh, &mesh->cores[i]))
             return false;
     }

@@ -9,8 +9,8 @@
 void transfer_next(Mesh *mesh, Core *core);
 
 /* Handles transactions and plain landings for as long as they come first, and before *pause. It is
- * only quicker than one at a time. It stops when it has emptied a core's outbox, and leaves that core
- * for the caller to release. False if it has done nothing. */
+ * only quicker than one at a time. It stops when it has emptied a core's outbox, and leaves that
+ * core for the caller to release. False if it has done nothing. */
 bool transfer_many(Mesh *mesh, const Moment *pause, Core **emptied);
 
 /* Sends a write from its sender's router at `time`. */
