@@ -72,7 +72,7 @@ EpiemuSnapshot *epiemu_snapshot_take(EpiemuBoard *board)
             (SavedCore){core->state, !outbox_is_empty(&core->outbox), core->outbox.items[0]};
         snapshot->records[i] = board->records[i];
     }
-    snapshot->size = sizeof *snapshot + route_leg_count(mesh) * sizeof *mesh->legs +
+    snapshot->size = sizeof *snapshot + route_pairs(mesh) * sizeof(Traffic) +
                      mesh->core_count * (sizeof(SavedCore) + sizeof(CoreRecord) + sizeof(Node));
     save_memory(board, snapshot);
     return snapshot;

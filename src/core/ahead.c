@@ -22,7 +22,8 @@ enum {
     SOCIABLE = 1 << 16,
     MOST_SOCIABLE = 1 << 18,
 
-    DOUBTED_READS = 512, /* that wait for their answer after a wrong guess */
+    GUESSES_THAT_PAY = 48, /* right ones, for a wrong one */
+    LONGEST_DOUBT = 1024,
 };
 
 static bool is_power_of_two(uint64_t number)
@@ -45,8 +46,8 @@ void core_commit(Core *core)
         outbox_next(outbox)->cycle += outbox->lag;
     core->state.cycle += outbox->lag;
     outbox->lag = 0;
-    for (unsigned i = 0; i < REMOTE_STALLS; i++) {
-        core->state.counts[COUNT_STALLS + EPIEMU_STALL_REMOTE_LOAD + i] += outbox->lag_stalls[i];
+    for (unsigned i = 0; i < ACCESSES; i++) {
+        core->state.counts[COUNT_STALLS + stall_of(i)] += outbox->lag_stalls[i];
         outbox->lag_stalls[i] = 0;
     }
     timers_update(core);
@@ -214,6 +215,7 @@ static void run_until(Core *core, uint64_t limit, uint64_t safe_until)
     core->course = COURSE_RUN;
     core->safe_until = safe_until;
     core->code_is_guarded = true;
+    core->run_start = (uint32_t)start - 1;
     if (parks_on_trial(core)) {
         end_streak(&core->pace);
         return;
@@ -266,6 +268,7 @@ void core_run_ahead(Core *core, uint64_t safe_until)
 
     Outbox *outbox = &core->outbox;
     outbox->guessed = outbox->count - (outbox->count && core->state.wait);
+    core->pace.right_guesses += outbox->guessed - min_u64(outbox->guessed, outbox->answered);
     outbox->most_lag =
         core->profile ? 0 : outbox->deadline - min_u64(outbox->deadline, core->state.cycle);
 }
@@ -331,6 +334,7 @@ void core_forget(Core *core)
 {
     core->course = COURSE_RUN;
     core->history.is_valid = false;
+    core->history.inputs.count = 0;
     outbox_keep_next(&core->outbox);
 }
 
@@ -372,13 +376,19 @@ void core_wake(Core *core, uint64_t cycle, uint32_t address)
     core->pace.was_woken = true;
 }
 
-static bool any_in_future(Future future, const uint32_t *stamps, uint32_t offset, uint32_t size)
+ALWAYS_INLINE bool any_in_future(Future future, const uint32_t *stamps, uint32_t offset,
+                                 uint32_t size)
 {
-    unsigned found = 0;
+    if (size <= 8)
+        return is_in_future(future, stamps[offset / 4]) |
+               is_in_future(future, stamps[(offset + size / 2) / 4]) |
+               is_in_future(future, stamps[(offset + size - 1) / 4]);
+    int32_t found = 0; /* in a form that compilers make vectors of */
+    uint32_t last = future.first + future.span;
     size_t end = (offset + size + 3) / 4;
     for (size_t word = offset / 4; word < end; word++)
-        found |= is_in_future(future, stamps[word]);
-    return found;
+        found |= (int32_t)(stamps[word] + future.first - 1) & ~(int32_t)(stamps[word] + last);
+    return found < 0;
 }
 
 bool core_leaves_range(Core *core, uint64_t cycle, uint32_t offset, uint32_t size, bool to_write)
@@ -392,8 +402,8 @@ bool core_leaves_range(Core *core, uint64_t cycle, uint32_t offset, uint32_t siz
 bool core_read_past(Core *core, uint64_t cycle, uint32_t offset, unsigned size, uint64_t *value)
 {
     const OldValues *old = &core->old_values;
-    if (!(core->guards[offset] & GUARD_CONTESTED) || !(core->contests[offset / 8] & CONTEST_READS) ||
-        !core->communicates || old->has_gaps)
+    if (!(core->guards[offset] & GUARD_CONTESTED) ||
+        !(core->contests[offset / 8] & CONTEST_READS) || !core->communicates || old->has_gaps)
         return false;
     uint64_t present = core_own_cycle(core, cycle);
     uint64_t doubleword = read_item(core->sram, offset & ~7U, 8);
@@ -417,8 +427,12 @@ static bool begins_to_spin(Core *core, const Transaction *read, uint64_t value)
     spin->pc = read->pc;
     spin->answer = value;
     if (!is_same || !core->history.is_valid || core->profile ||
-        core_unmasked_interrupts(&core->state) || !rehearse_spin(core, read, value))
+        core_unmasked_interrupts(&core->state))
         return false;
+    Step *next = code_cursor(core);
+    if (!is_power_of_two(++next->spin_trials) || !rehearse_spin(core, read, value))
+        return false;
+    next->spin_trials = 0;
     core_forget(core);
     core->course = COURSE_SPIN;
     return true;
@@ -441,6 +455,17 @@ static void answer_waiting_core(Core *core, uint64_t cycle, uint64_t value)
     core_resume(core, cycle, value);
 }
 
+/* The oftener guesses are wrong, the longer a load then goes without. */
+static void doubt(Core *core, uint32_t pc)
+{
+    Pace *pace = &core->pace;
+    unsigned untested = core->outbox.guessed - core->outbox.answered;
+    bool is_rare = pace->right_guesses >= (uint64_t)untested + GUESSES_THAT_PAY;
+    pace->doubt = is_rare ? 0 : min_u64(LONGEST_DOUBT, 2 * pace->doubt + 4);
+    pace->right_guesses = 0;
+    *doubt_at(&core->outbox, pc) = pace->doubt;
+}
+
 void core_answer_slowly(Core *core, uint64_t cycle, uint64_t value)
 {
     Outbox *outbox = &core->outbox;
@@ -450,12 +475,12 @@ void core_answer_slowly(Core *core, uint64_t cycle, uint64_t value)
         core->state.cycle + lag < outbox->deadline) {
         profile_spend(core->profile, transaction->pc, COUNT_STALLS + stall_of(transaction->access),
                       (int64_t)(lag - outbox->lag));
-        outbox_confirm(outbox, cycle);
+        outbox_confirm(outbox, transaction, cycle);
         return;
     }
     if (has_guessed(core)) {
         if (value != transaction->data)
-            *doubt_at(outbox, transaction->pc) = DOUBTED_READS;
+            doubt(core, transaction->pc);
         go_back(core, transaction->cycle + outbox->lag, true);
     }
     answer_waiting_core(core, cycle, value);

@@ -63,16 +63,21 @@ static inline bool core_spins_again(Core *core, uint64_t cycle, uint64_t value)
     return true;
 }
 
-/* The mesh lets the core go on from its next transaction at `cycle`. A read gave `value`. */
-ALWAYS_INLINE void core_answer(Core *core, uint64_t cycle, uint64_t value)
+/* core_answer(), where the caller knows that the transaction has not moved. */
+ALWAYS_INLINE void core_answer_plainly(Core *core, Transaction *transaction, uint64_t cycle, uint64_t value)
 {
     Outbox *outbox = &core->outbox;
-    Transaction *transaction = outbox_next(outbox);
     if (has_guessed(core) && value == transaction->data &&
         cycle - transaction->cycle < outbox->most_lag)
-        outbox_confirm(outbox, cycle);
+        outbox_confirm(outbox, transaction, cycle);
     else if (!core_spins_again(core, cycle, value))
         core_answer_slowly(core, cycle, value);
+}
+
+/* The mesh lets the core go on from its next transaction at `cycle`. A read gave `value`. */
+static inline void core_answer(Core *core, uint64_t cycle, uint64_t value)
+{
+    core_answer_plainly(core, outbox_next(&core->outbox), cycle, value);
 }
 
 /* ---- Looking and changing from outside ---- */
@@ -124,28 +129,25 @@ static inline bool core_polls_range(const Core *core, uint32_t offset, uint32_t 
 bool core_leaves_range(Core *core, uint64_t cycle, uint32_t offset, uint32_t size, bool to_write);
 
 /* The same for one aligned item. */
-static inline bool core_leaves_item(Core *core, uint64_t cycle, uint32_t offset, unsigned size,
+ALWAYS_INLINE bool core_leaves_item(Core *core, uint64_t cycle, uint32_t offset, unsigned size,
                                     bool to_write)
 {
-    Future future = core_future(core, cycle);
-    if (future.is_empty)
-        return true;
-    unsigned low = offset / 4;
-    unsigned high = (offset + size - 1) / 4;
-    bool is_used =
-        is_in_future(future, core->written_at[low]) | is_in_future(future, core->written_at[high]);
+    /* Most doublewords have not been used since the run began. */
+    size_t word = (size_t)offset / 8 * 2;
+    uint32_t start = core->run_start;
+    uint32_t ages = (core->written_at[word] + start) | (core->written_at[word + 1] + start);
     if (to_write)
-        is_used |=
-            is_in_future(future, core->read_at[low]) | is_in_future(future, core->read_at[high]);
-    return future.is_known & !is_used;
+        ages |= (core->read_at[word] + start) | (core->read_at[word + 1] + start);
+    return ((int32_t)ages >= 0 && core->communicates) ||
+           core_leaves_range(core, cycle, offset, size, to_write);
 }
 
 /* Leaves the core with exactly the instructions done that start before `cycle`. With
  * `keeps_next`, it has also made its next transaction. A parked core stays so if it can. */
 void core_settle(Core *core, uint64_t cycle, bool keeps_next);
 
-/* Has the core use the doubleword at `offset` only in time order, for a while; or, as long as others
- * only read it, keep its old values for them. */
+/* Has the core use the doubleword at `offset` only in time order, for a while; or, as long as
+ * others only read it, keep its old values for them. */
 static inline void core_contest(Core *core, uint32_t offset, bool is_written)
 {
     uint8_t *guards = core->guards + (offset & ~7U);

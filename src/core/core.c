@@ -22,6 +22,7 @@ void core_init(Core *core, unsigned index, const AddressMap *map, CodeCache *cac
     core->map = map;
     code_cache_admit(cache, core);
     core->weight = 1;
+    ARRAY_RESERVE(core->history.inputs, 1);
     core->alone.ready_price = UNAFFORDABLE;
     core_reset(core);
 }

@@ -133,6 +133,7 @@ typedef enum __attribute__((packed)) Access {
     ACCESS_LOAD,
     ACCESS_FETCH,
     ACCESS_TESTSET,
+    ACCESSES
 } Access;
 
 /* The common kinds of transaction, so that the mesh can tell them at a glance. */
@@ -162,7 +163,6 @@ typedef struct Transaction {
 
 enum {
     OUTBOX_SIZE = 256,
-    REMOTE_STALLS = 3, /* the last kinds of EpiemuStall */
     STORE_SLOTS = 256,
     DOUBT_SLOTS = 64,
 };
@@ -173,7 +173,7 @@ typedef struct Outbox {
     uint64_t lag;        /* stalls that the mesh has found, and the core's clock still lacks */
     uint64_t resumed_at; /* by the core's own clock: when the last answered one ended */
     uint64_t most_lag;   /* up to this, a right guess needs only outbox_confirm() */
-    uint64_t lag_stalls[REMOTE_STALLS];
+    uint64_t lag_stalls[ACCESSES];
     uint64_t deadline; /* of the timers, which the lag must not carry the core past */
     unsigned guessed;  /* how many of the first it has gone on from */
     _Alignas(64) Transaction items[OUTBOX_SIZE];
@@ -312,6 +312,8 @@ typedef struct Pace {
     uint64_t sociability; /* grows when the core meets others, and shrinks while it does not */
     uint64_t repeats;     /* runs in a row that ended with nothing sent */
     bool was_woken;
+    uint64_t right_guesses; /* or not yet tested, since the last wrong one */
+    uint16_t doubt;         /* what the next wrong one earns its load */
 } Pace;
 
 enum {
@@ -365,6 +367,13 @@ enum {
     STAMP_ERROR = 8, /* translated code stamps a word less than this much too late */
 };
 
+/* Another core, once an access to its SRAM has been guessed. */
+typedef struct Target {
+    uint16_t core;
+    uint8_t hops; /* 0 until then */
+    uint8_t lead; /* of a read */
+} Target;
+
 typedef struct Core {
     CoreState state;
 
@@ -402,6 +411,7 @@ typedef struct Core {
     /* How it is being run: see ahead.h. The mesh looks at these for every transaction. */
     _Alignas(64) uint64_t
         ahead_until; /* by its own clock: instructions from here on have not run */
+    uint32_t run_start; /* the low bits of the cycle before the last run */
     unsigned index;
     unsigned dma_batches; /* that have GUARD_DMA on its SRAM */
     Course course;
@@ -419,6 +429,7 @@ typedef struct Core {
     uint8_t third_gap[1088];
     uint32_t written_at[SRAM_WORDS];
     uint8_t contests[EPIEMU_SRAM_SIZE / 8];
+    Target targets[MESH_SIDE * MESH_SIDE]; /* by mesh id */
     History history;
 } Core;
 

@@ -45,43 +45,44 @@ ALWAYS_INLINE uint64_t guess_value(Core *core, Access access, uint32_t address, 
 /* Fills in the outbox's last item, for a step that starts at `cycle`. A load has been linked to its
  * successor. Returns where the step reads or writes its data. */
 ALWAYS_INLINE uint8_t *guess_into(Core *core, Transaction *sent, const Step *step, Access access,
-                                  uint32_t address, Location at, uint64_t cycle)
+                                  uint32_t address, Location at, Target target, uint64_t cycle)
 {
     unsigned size = access == ACCESS_FETCH ? 8 : step->insn.size;
+    unsigned index = core->outbox.count - 1;
+    sent->data = access == ACCESS_STORE ? 0 : guess_value(core, access, address, at, size);
     sent->cycle = cycle + step->cycles;
     sent->pc = step->context.pc;
-    sent->access = access;
-    sent->size = size;
-    sent->control_mode = 0;
     sent->overlap = access == ACCESS_LOAD && at.memory != MEMORY_DRAM
                         ? overlap_of(step, step->next[FALL_THROUGH])
                         : 0;
-    address_transaction(core, sent, address, at);
+    sent->size = size;
+    address_transaction(sent, access, 0, at, target);
     if (access == ACCESS_STORE)
-        *last_store_at(&core->outbox, address) = core->outbox.count - 1;
-    sent->data = access == ACCESS_STORE ? 0 : guess_value(core, access, address, at, size);
+        *last_store_at(&core->outbox, address) = index;
     return (uint8_t *)&sent->data;
 }
 
-/* The most common case of core_reach() and core_reach_line(): one more access to DRAM or to a
- * core's SRAM. NULL for any other. */
+/* The most common case of core_reach() and core_reach_line(): one more access to DRAM, or to the
+ * SRAM of a known core. NULL for any other. */
 ALWAYS_INLINE uint8_t *guess_again(Core *core, const Step *step, Access access, uint32_t address,
                                    uint64_t cycle)
 {
     Outbox *outbox = &core->outbox;
-    if (!has_room_to_guess(core) || outbox_is_empty(outbox))
-        return NULL;
-    if (access != ACCESS_FETCH && (is_local(address) || (address & (step->insn.size - 1U))))
-        return NULL;
-    if ((access == ACCESS_STORE && control_mode(&core->state)) ||
+    if (!has_room_to_guess(core) || outbox_is_empty(outbox) ||
+        (access != ACCESS_FETCH && (address & (step->insn.size - 1U))) ||
+        (access == ACCESS_STORE && control_mode(&core->state)) ||
         (access == ACCESS_LOAD && *doubt_at(outbox, step->context.pc)))
         return NULL;
-    Location at = locate(core->map, core->index, address);
-    if (at.memory == MEMORY_DRAM)
-        return guess_into(core, &outbox->items[outbox->count++], step, access, address, at, cycle);
-    if (at.memory != MEMORY_SRAM || access == ACCESS_FETCH)
+    Target target = core->targets[address >> CORE_ID_SHIFT];
+    uint32_t offset = address & OFFSET_MASK;
+    if (access != ACCESS_FETCH && target.hops && offset < EPIEMU_SRAM_SIZE)
+        return guess_into(core, &outbox->items[outbox->count++], step, access, address,
+                          (Location){MEMORY_SRAM, target.core, offset}, target, cycle);
+    offset = address - core->map->layout.dram_base;
+    if (offset >= core->map->layout.dram_size)
         return NULL;
-    return guess_into(core, &outbox->items[outbox->count++], step, access, address, at, cycle);
+    return guess_into(core, &outbox->items[outbox->count++], step, access, address,
+                      (Location){MEMORY_DRAM, 0, offset}, (Target){0}, cycle);
 }
 
 #endif

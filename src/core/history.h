@@ -27,6 +27,19 @@ static inline void history_add_item(Core *core, uint64_t cycle, uint32_t address
         *ARRAY_ADD(core->history.inputs) = (Input){cycle, value, address, size};
 }
 
+/* Whether there is room for history_put_item(), which does the same more quickly. */
+static inline bool history_has_room(const History *history)
+{
+    return history->inputs.count < history->inputs.capacity;
+}
+
+ALWAYS_INLINE void history_put_item(History *history, uint64_t cycle, uint32_t address,
+                                    unsigned size, uint64_t value)
+{
+    history->inputs.items[history->inputs.count] = (Input){cycle, value, address, size};
+    history->inputs.count += history->is_valid;
+}
+
 /* Notes that a range of SRAM has just become what it is. */
 void history_add_range(Core *core, uint64_t cycle, uint32_t offset, uint32_t size);
 
@@ -38,7 +51,7 @@ static inline bool history_is_long(const History *history)
         MANY_BYTES = 2 * EPIEMU_SRAM_SIZE
     };
     return history->is_valid &&
-           (history->inputs.count > MANY_INPUTS || history->bytes.count > MANY_BYTES);
+           (history->inputs.count >= MANY_INPUTS || history->bytes.count > MANY_BYTES);
 }
 
 /* Leaves a core with exactly the instructions done that start before `cycle`, and at least its

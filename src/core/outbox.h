@@ -52,28 +52,31 @@ static inline Transaction *outbox_add(Core *core)
     return &outbox->items[outbox->count++];
 }
 
-/* Fills in where a transaction goes. Its access and control mode are set. */
-ALWAYS_INLINE void address_transaction(const Core *core, Transaction *transaction, uint32_t address,
-                                       Location at)
+static inline Target target_at(const Core *core, uint32_t address, Location at)
 {
-    bool is_store = transaction->access == ACCESS_STORE;
+    unsigned hops = is_local(address) ? 0 : hops_between_ids(core->id, address >> CORE_ID_SHIFT);
+    return (Target){at.core, hops, LEAVING_CYCLES + (3 * hops + 1) / 2};
+}
+
+/* Fills in what a transaction is, and where it goes. `target` is unused for one off the chip. */
+ALWAYS_INLINE void address_transaction(Transaction *transaction, Access access,
+                                       unsigned control_mode, Location at, Target target)
+{
+    bool is_store = access == ACCESS_STORE;
+    bool is_plain_store = at.memory == MEMORY_SRAM && target.hops && !control_mode;
     transaction->at = at;
-    transaction->lead = 0;
-    if (is_off_chip(at)) {
+    transaction->access = access;
+    transaction->control_mode = control_mode;
+    transaction->hops = target.hops;
+    transaction->lead = is_store || is_off_chip(at) ? 0 : target.lead;
+    if (is_off_chip(at))
         transaction->errand = is_store                   ? ERRAND_STORE_OFF_CHIP
                               : at.memory == MEMORY_DRAM ? ERRAND_READ_DRAM
                                                          : ERRAND_OTHER;
-        return;
-    }
-    unsigned hops = is_local(address) ? 0 : hops_between_ids(core->id, address >> CORE_ID_SHIFT);
-    transaction->hops = hops;
-    if (is_store) {
-        bool is_plain = at.memory == MEMORY_SRAM && hops && !transaction->control_mode;
-        transaction->errand = is_plain ? ERRAND_STORE_TO_CORE : ERRAND_OTHER;
-    } else {
-        transaction->errand = ERRAND_READ_CORE;
-        transaction->lead = LEAVING_CYCLES + (3 * hops + 1) / 2;
-    }
+    else
+        transaction->errand = !is_store        ? ERRAND_READ_CORE
+                              : is_plain_store ? ERRAND_STORE_TO_CORE
+                                               : ERRAND_OTHER;
 }
 
 static inline EpiemuStall stall_of(Access access)
@@ -84,14 +87,13 @@ static inline EpiemuStall stall_of(Access access)
 }
 
 /* The next transaction was guessed right, and the core goes on from it at the chip's `cycle`. */
-ALWAYS_INLINE void outbox_confirm(Outbox *outbox, uint64_t cycle)
+ALWAYS_INLINE void outbox_confirm(Outbox *outbox, Transaction *transaction, uint64_t cycle)
 {
-    Transaction *transaction = outbox_next(outbox);
-    uint64_t lag = cycle - transaction->cycle;
-    outbox->lag_stalls[stall_of(transaction->access) - EPIEMU_STALL_REMOTE_LOAD] +=
-        lag - outbox->lag;
+    uint64_t own_cycle = transaction->cycle;
+    uint64_t lag = cycle - own_cycle;
+    outbox->lag_stalls[transaction->access] += lag - outbox->lag;
     outbox->lag = lag;
-    outbox->resumed_at = transaction->cycle;
+    outbox->resumed_at = own_cycle;
     transaction->cycle = cycle;
     outbox->answered++;
 }

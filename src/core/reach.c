@@ -31,7 +31,8 @@ static bool keep_old_value(Core *core, uint32_t offset, unsigned size, uint64_t 
     OldValues *old = &core->old_values;
     uint64_t value = read_item(core->sram, offset, size);
     const OldValue *last = &old->items[old->count ? old->count - 1 : 0];
-    old->count -= old->count && last->offset == offset && last->size == size && last->value == value;
+    old->count -=
+        old->count && last->offset == offset && last->size == size && last->value == value;
     if (old->count == COUNT_OF(old->items))
         return false;
     old->items[old->count++] = (OldValue){cycle, value, offset, size};
@@ -116,7 +117,10 @@ static Reached guess(Core *core, Step *step, Access access, uint32_t address, Lo
         return refused;
     if (access == ACCESS_LOAD)
         code_successor(core, step, FALL_THROUGH);
-    return (Reached){guess_into(core, outbox_add(core), step, access, address, at, cycle), 0};
+    Target target = is_off_chip(at) ? (Target){0} : target_at(core, address, at);
+    core->targets[address >> CORE_ID_SHIFT] = target;
+    Transaction *sent = outbox_add(core);
+    return (Reached){guess_into(core, sent, step, access, address, at, target, cycle), 0};
 }
 
 Reached core_reach(Core *core, Step *step, uint32_t address, uint64_t cycle)

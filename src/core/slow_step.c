@@ -362,14 +362,11 @@ void core_send(Core *core, const Request *request)
 {
     bool has_mode = request->access == ACCESS_STORE && !is_local(request->address);
     Transaction *sent = outbox_add(core);
-    *sent = (Transaction){
-        .cycle = core->state.cycle,
-        .data = request->data,
-        .pc = request->pc,
-        .access = request->access,
-        .size = request->size,
-        .overlap = request->overlap,
-        .control_mode = has_mode ? control_mode(&core->state) : 0,
-    };
-    address_transaction(core, sent, request->address, request->location);
+    sent->cycle = core->state.cycle;
+    sent->data = request->data;
+    sent->pc = request->pc;
+    sent->size = request->size;
+    sent->overlap = request->overlap;
+    address_transaction(sent, request->access, has_mode ? control_mode(&core->state) : 0,
+                        request->location, target_at(core, request->address, request->location));
 }

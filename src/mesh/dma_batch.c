@@ -135,7 +135,8 @@ static void prepare_core(Mesh *mesh, Core *core)
 
 static bool suits_batch(const Channel *channel, DmaSide side)
 {
-    return channel->sides[side].memory == MEMORY_SRAM && abs(channel->strides[side]) <= WIDEST_STRIDE;
+    return channel->sides[side].memory == MEMORY_SRAM &&
+           abs(channel->strides[side]) <= WIDEST_STRIDE;
 }
 
 bool batches_begin(const Dma *dma, unsigned items, Tick period)
@@ -152,8 +153,8 @@ bool batches_begin(const Dma *dma, unsigned items, Tick period)
         return false;
 
     /* A message's last item raises an interrupt. */
-    unsigned in_row =
-        channel->located - ((channel->reg[DMA_CONFIG] & DMA_CONFIG_MESSAGE) && to.core != dma->core);
+    unsigned in_row = channel->located -
+                      ((channel->reg[DMA_CONFIG] & DMA_CONFIG_MESSAGE) && to.core != dma->core);
     Batch batch = {.items = min_u64(items, in_row), .period = period, .first = {from, to}};
     if (batch.items < SHORTEST_BATCH)
         return false;

@@ -98,10 +98,13 @@ static inline void dma_step_stream(const Dma *dma, unsigned items, Tick period)
     Channel *channel = dma->channel;
     const Stream *stream = &channel->stream;
     unsigned slots = dma_slots_for(channel, items);
-    const Node *nodes = dma->mesh->nodes;
-    route_count(dma->mesh, EPIEMU_CMESH, &nodes[stream->from], &nodes[stream->to], slots,
-                slots * (period - channel->bank_wait - stream->pace));
-    route_count(dma->mesh, EPIEMU_RMESH, &nodes[stream->owner], &nodes[stream->from], slots, 0);
+    Node *nodes = dma->mesh->nodes;
+    if (stream->from != stream->owner && stream->to == stream->owner)
+        nodes[stream->owner].sent[stream->from].reads += slots;
+    else
+        nodes[stream->from].sent[stream->to].writes += slots;
+    route_add_wait(&nodes[stream->from], &nodes[stream->to], EPIEMU_CMESH,
+                   slots * (period - channel->bank_wait - stream->pace));
     dma_step_registers(channel, items);
     channel->due += slots * period;
     dma_schedule(dma, cycle_of(channel->due));

@@ -197,6 +197,7 @@ static void move_on_chip(const Dma *dma)
     if (mesh->state.monitors)
         monitor_write(mesh, mesh->nodes[from.core].place, to.core,
                       cycle_of(period - channel->bank_wait - stream->pace));
+    memory_note_writer(mesh, dma->core, to.core, mesh_now(mesh));
     if (!memory_write_plainly(mesh, &write, mesh_now(mesh)))
         memory_write(mesh, &write);
 }

@@ -121,8 +121,8 @@ ALWAYS_INLINE unsigned choose_node(Mesh *mesh, Way way)
 /* ---- Writes ---- */
 
 /* A doubleword that follows on from the last, with no gap, needs no header. */
-ALWAYS_INLINE void time_write(Mesh *mesh, unsigned sender, Location at, unsigned size, unsigned fillers,
-                       uint64_t cycle, uint64_t since)
+ALWAYS_INLINE void time_write(Mesh *mesh, unsigned sender, Location at, unsigned size,
+                              unsigned fillers, uint64_t cycle, uint64_t since)
 {
     MeshState *state = &mesh->state;
     Tick *free_at = &state->gates[WAY_WRITE].free_at;
@@ -133,9 +133,9 @@ ALWAYS_INLINE void time_write(Mesh *mesh, unsigned sender, Location at, unsigned
     *free_at = max_u64(*free_at, ticks_of(cycle)) + duration;
     state->burst_next = is_doubleword ? at.offset + 8 : NO_BURST;
 
-    leg_to_elink(mesh, node, EPIEMU_XMESH)->packets += 1 + fillers;
+    node->to_elink.writes += 1 + fillers;
     node->elink_time += duration;
-    leg_to_elink(mesh, eastern_node(mesh, node), EPIEMU_XMESH)->waited += ticks_of(cycle - since);
+    node->elink_wait += ticks_of(cycle - since);
     uint64_t last_cycle = cycle_of(*free_at) - 1;
     if (at.memory == MEMORY_DRAM || device_of(at.memory)->is_metered)
         meter_request(&mesh->meter, &mesh->meter.writes, cycle, last_cycle, last_cycle - since,
@@ -172,8 +172,8 @@ static void take_store(Mesh *mesh, unsigned index)
     Core *core = &mesh->cores[index];
     if (!outbox_is_empty(&core->outbox)) {
         const Transaction *next = outbox_next(&core->outbox);
-        bool is_held_up =
-            next->errand == ERRAND_STORE_OFF_CHIP && next->cycle + core->outbox.lag < mesh_now(mesh);
+        bool is_held_up = next->errand == ERRAND_STORE_OFF_CHIP &&
+                          next->cycle + core->outbox.lag < mesh_now(mesh);
         if (is_held_up || node->held_until == NEVER)
             node->held_until = mesh_now(mesh) + RESTART_CYCLES;
         mesh_release(mesh, core);
@@ -192,7 +192,7 @@ void elink_monitor_answer(Mesh *mesh, unsigned core)
 Write *elink_read_for_dma(Mesh *mesh, unsigned core, Memory source, unsigned size, unsigned fillers,
                           uint64_t since)
 {
-    const Node *node = &mesh->nodes[core];
+    Node *node = &mesh->nodes[core];
     uint64_t now = mesh_now(mesh);
     Tick *row_free_at = &mesh->state.row_free_at[node->place.row];
     Tick start = send_request(mesh, max_u64(ticks_of(now), *row_free_at));
@@ -200,7 +200,7 @@ Write *elink_read_for_dma(Mesh *mesh, unsigned core, Memory source, unsigned siz
     *row_free_at = start + (1 + fillers) * mesh->timing.read_interval;
     if (fillers)
         send_request(mesh, ticks_of(now));
-    leg_to_elink(mesh, node, EPIEMU_RMESH)->packets += 1 + fillers;
+    node->to_elink.reads += 1 + fillers;
     Answer *answer = QUEUE_ADD(mesh->answers);
     answer->cycle = back + MESH_LOAD_CYCLES;
     return &answer->write;
@@ -222,8 +222,10 @@ static void deliver_answer(Mesh *mesh)
     const Write *write = &QUEUE_TAKE(mesh->answers).write;
     unsigned core = write->core;
     unsigned number = write->agent - EPIEMU_AGENT_DMA0;
-    if (!is_off_chip(write->at))
-        leg_from_elink(mesh, &mesh->nodes[write->at.core])->packets++;
+    if (!is_off_chip(write->at)) {
+        mesh->nodes[write->at.core].elink_answers++;
+        memory_note_writer(mesh, core, write->at.core, mesh_now(mesh));
+    }
     if (mesh->state.monitors || !memory_write_plainly(mesh, write, mesh_now(mesh)))
         deliver_with_care(mesh, *write);
     if (!--mesh->nodes[core].channels[number].undelivered)
@@ -329,7 +331,7 @@ void elink_end_alone(Mesh *mesh, Core *core)
     if (reads) {
         meter_add_lone_reads(&mesh->meter, reads, alone->load_bytes + 8 * alone->fetch_count,
                              mesh->timing.read_latency);
-        count_reads(mesh, &mesh->nodes[core->index], reads);
+        count_reads(&mesh->nodes[core->index], reads);
     }
     core->alone = (Alone){.ready_price = UNAFFORDABLE};
 }

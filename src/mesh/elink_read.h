@@ -8,7 +8,6 @@
 
 enum {
     NO_BURST = 1,        /* for MeshState.burst_next */
-    READS_A_PACKET = 10, /* so many others under way hold a core's read up for a packet's time */
 };
 
 /* Read requests take turns with writes on the wires, so one passes the writes that are queued.
@@ -46,20 +45,20 @@ static inline uint64_t cycles_on_chip(const Mesh *mesh, const Node *node)
            (uint64_t)(mesh->map.layout.cols - node->place.col) * (2 * HOP_TICKS / TICKS_PER_CYCLE);
 }
 
-ALWAYS_INLINE void count_reads(const Mesh *mesh, const Node *node, uint64_t reads)
+ALWAYS_INLINE void count_reads(Node *node, uint64_t reads)
 {
-    leg_to_elink(mesh, node, EPIEMU_RMESH)->packets += reads;
-    leg_from_elink(mesh, node)->packets += reads;
+    node->to_elink.reads += reads;
+    node->elink_answers += reads;
 }
 
 /* Times a core's read that leaves at `cycle`, and returns when the core goes on. */
-ALWAYS_INLINE uint64_t elink_read(Mesh *mesh, const Node *node, Memory memory, unsigned size,
+ALWAYS_INLINE uint64_t elink_read(Mesh *mesh, Node *node, Memory memory, unsigned size,
                                   uint64_t cycle)
 {
     Tick crowding =
-        meter_pending(&mesh->meter.reads, cycle) * (mesh->timing.packet / READS_A_PACKET);
+        meter_pending(&mesh->meter.reads, cycle) * mesh->timing.crowding;
     Tick start = send_request(mesh, ticks_of(cycle));
-    count_reads(mesh, node, 1);
+    count_reads(node, 1);
     return time_answer(mesh, memory, size, start + crowding, cycle, cycle) +
            cycles_on_chip(mesh, node);
 }

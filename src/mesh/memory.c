@@ -157,7 +157,8 @@ static void store_as_input(Mesh *mesh, Core *core, const Write *write, unsigned 
         core_contest(core, offset, true);
     if (guards & GUARD_UNSAVED)
         history_save_pages(core, offset, write->size);
-    memory_put_input(core, present, write);
+    write_item(core->sram + offset, write->size, write->data);
+    history_add_item(core, present, offset, write->size, write->data);
 }
 
 static void write_sram(Mesh *mesh, const Write *write)
@@ -181,8 +182,6 @@ void memory_write(Mesh *mesh, const Write *write)
         device_of(write->at.memory)->write(mesh, write);
         return;
     }
-    if (write->agent != EPIEMU_AGENT_HOST)
-        memory_note_writer(mesh, write->core, write->at.core, mesh_now(mesh));
     if (write->is_message)
         mesh_raise(mesh, write->at.core, EPIEMU_IRQ_MESSAGE);
     if (write->at.memory == MEMORY_SRAM)

@@ -25,8 +25,8 @@ const uint8_t *memory_view(Mesh *mesh, Location at, uint32_t size);
 /* The host's write. It is a loader too, so MEMPROTECT does not stop it. */
 void memory_load(Mesh *mesh, unsigned viewer, Location at, const void *data, uint32_t size);
 
-/* Notes for EpiemuCoreStatus that one core's store or DMA has reached another. */
-static inline void memory_note_writer(Mesh *mesh, unsigned writer, unsigned target, uint64_t cycle)
+/* Notes for EpiemuCoreStatus that one core's store or DMA is for another. */
+ALWAYS_INLINE void memory_note_writer(Mesh *mesh, unsigned writer, unsigned target, uint64_t cycle)
 {
     uint64_t *last_write = &mesh->nodes[target].last_write;
     if (writer != target)
@@ -55,13 +55,6 @@ ALWAYS_INLINE bool memory_read_plainly(Mesh *mesh, const Location *at, unsigned 
            core_leaves_item(core, mesh_present(mesh, core), at->offset, size, false);
 }
 
-/* The core takes it as an input of its history. */
-ALWAYS_INLINE void memory_put_input(Core *core, uint64_t present, const Write *write)
-{
-    write_item(core->sram + write->at.offset, write->size, write->data);
-    history_add_item(core, present, write->at.offset, write->size, write->data);
-}
-
 /* For a write that comes before all instructions of `cycle`. */
 ALWAYS_INLINE bool memory_write_plainly(Mesh *mesh, const Write *write, uint64_t cycle)
 {
@@ -69,12 +62,14 @@ ALWAYS_INLINE bool memory_write_plainly(Mesh *mesh, const Write *write, uint64_t
         return false;
     Core *core = &mesh->cores[write->at.core];
     uint32_t offset = write->at.offset;
+    unsigned size = write->size;
     if (read_item(core->guards, offset & ~7U, 8) || !core->code_is_guarded ||
-        history_is_long(&core->history) || core_polls_range(core, offset, write->size, true) ||
-        !core_leaves_item(core, cycle, offset, write->size, true))
+        !history_has_room(&core->history) || core_polls_range(core, offset, size, true) ||
+        !core_leaves_item(core, cycle, offset, size, true))
         return false;
-    memory_note_writer(mesh, write->core, write->at.core, cycle);
-    memory_put_input(core, cycle, write);
+    uint64_t data = write->data;
+    history_put_item(&core->history, cycle, offset, size, data);
+    write_item(core->sram + offset, size, data);
     return true;
 }
 

@@ -8,15 +8,19 @@
 
 #include <math.h>
 
+enum {
+    READS_A_PACKET = 10, /* so many others under way hold a read of DRAM up for a packet's time */
+};
+
 static Tick ticks_of_fraction(double cycles)
 {
     return (Tick)lround(cycles * TICKS_PER_CYCLE);
 }
 
-static void share_out_legs(Mesh *mesh)
+static void share_out_traffic(Mesh *mesh)
 {
     for (size_t i = 0; i < mesh->core_count; i++)
-        mesh->nodes[i].legs = mesh->legs + i * mesh->legs_a_node;
+        mesh->nodes[i].sent = mesh->traffic + i * mesh->core_count;
 }
 
 void mesh_init(Mesh *mesh, const EpiemuConfig *config)
@@ -28,18 +32,18 @@ void mesh_init(Mesh *mesh, const EpiemuConfig *config)
         .packet = ticks_of_fraction(timing->link_packet),
         .burst = ticks_of_fraction(timing->link_burst),
         .read_interval = ticks_of_fraction(timing->dram_read_interval),
+        .crowding = ticks_of_fraction(timing->link_packet) / READS_A_PACKET,
         .read_latency = (uint64_t)lround(timing->dram_read_latency),
     };
     mesh->jitters = config->seed != 0;
     mesh->is_weakly_ordered = config->weak_order;
     mesh->state.random = config->seed;
     mesh->core_count = config->layout.rows * config->layout.cols;
-    mesh->legs_a_node = config->layout.cols + 1 + config->layout.rows;
     mesh->nodes = allocate(mesh->core_count, sizeof(Node));
-    mesh->legs = allocate(route_leg_count(mesh), sizeof *mesh->legs);
+    mesh->traffic = allocate(route_pairs(mesh), sizeof *mesh->traffic);
     for (unsigned i = 0; i < mesh->core_count; i++)
         mesh->nodes[i].place = (Place){i / config->layout.cols, i % config->layout.cols};
-    share_out_legs(mesh);
+    share_out_traffic(mesh);
     agenda_init(&mesh->agenda, mesh->core_count, mesh->core_count * DMA_CHANNELS);
     elink_reset(mesh);
     if (mesh->cores && config->sync != EPIEMU_SYNC_EXACT)
@@ -52,7 +56,7 @@ void mesh_free(Mesh *mesh)
     agenda_free(&mesh->agenda);
     meter_free(&mesh->meter);
     free(mesh->nodes);
-    free(mesh->legs);
+    free(mesh->traffic);
     free(mesh->answers.items);
 }
 
@@ -84,8 +88,8 @@ void mesh_copy_state(Mesh *to, const Mesh *from)
     agenda_copy(&to->agenda, &from->agenda);
     meter_copy(&to->meter, &from->meter);
     memcpy(to->nodes, from->nodes, from->core_count * sizeof(Node));
-    share_out_legs(to);
-    memcpy(to->legs, from->legs, route_leg_count(from) * sizeof *from->legs);
+    share_out_traffic(to);
+    memcpy(to->traffic, from->traffic, route_pairs(from) * sizeof *from->traffic);
     QUEUE_COPY(to->answers, from->answers);
 }
 

@@ -66,19 +66,14 @@ typedef struct Load {
     uint32_t streams;
 } Load;
 
-/* What has gone one straight way from a router. */
-typedef struct Leg {
-    uint64_t packets;
-    Tick waited; /* by those that began there */
-} Leg;
-
-typedef struct Legs {
-    Leg on[EPIEMU_NETWORK_COUNT];
-} Legs;
+/* The packets that one node has sent to another. A read's answer is not counted again. */
+typedef struct Traffic {
+    uint64_t writes, reads;
+} Traffic;
 
 typedef struct Node {
     Place place;
-    Legs *legs; /* its part of Mesh.legs */
+    Traffic *sent; /* by target: its part of Mesh.traffic */
 
     /* As a sender. */
     uint64_t held_until; /* when the core's next transaction goes on, if it has had to wait; or 0 */
@@ -98,7 +93,11 @@ typedef struct Node {
     Load port_loads[2];
 
     /* For statistics. */
-    Tick elink_time; /* that its writes have taken */
+    Traffic to_elink;
+    uint64_t elink_answers; /* that have come to it */
+    Tick elink_time;        /* that its writes have taken */
+    Tick elink_wait;
+    Tick waited[2][EPIEMU_DIRECTION_COUNT]; /* in the cMesh and the rMesh, by those that left it */
 } Node;
 
 /* One way through the eLink, and who waits for it. */
@@ -141,6 +140,7 @@ typedef struct Listener {
 
 typedef struct LinkTiming {
     Tick dma_item, packet, burst, read_interval;
+    Tick crowding;         /* that each other read under way adds to a core's */
     uint64_t read_latency; /* in cycles */
 } LinkTiming;
 
@@ -149,7 +149,6 @@ typedef struct Mesh {
     LinkTiming timing;
     bool jitters, is_weakly_ordered;
     unsigned core_count;
-    unsigned legs_a_node;
     Core *cores;
     uint8_t *dram;
     uint8_t *dram_written; /* a flag a page, for snapshots to clear */
@@ -159,7 +158,7 @@ typedef struct Mesh {
     /* From here on, what a snapshot holds. */
     Agenda agenda;
     Node *nodes;
-    Legs *legs; /* see route.h */
+    Traffic *traffic;
     QUEUE(Answer) answers;
     Meter meter;
     MeshState state;

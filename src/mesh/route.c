@@ -14,43 +14,60 @@ static Tick link_time(EpiemuNetwork network)
 
 /* ---- Statistics ---- */
 
-static Leg sum_of_legs(const Mesh *mesh, unsigned node, EpiemuNetwork network,
-                       EpiemuDirection direction)
+static uint64_t packets_between(const Mesh *mesh, EpiemuNetwork network, unsigned from, unsigned to)
+{
+    const Node *nodes = mesh->nodes;
+    return network == EPIEMU_RMESH ? nodes[from].sent[to].reads
+                                   : nodes[from].sent[to].writes + nodes[to].sent[from].reads;
+}
+
+/* Whether a straight way from `start` to `end` takes the link that leaves `here`. */
+static bool takes_link(unsigned start, unsigned here, unsigned end, bool rises)
+{
+    return rises ? start <= here && here < end : start >= here && here > end;
+}
+
+static uint64_t packets_on_chip(const Mesh *mesh, Place at, EpiemuNetwork network,
+                                EpiemuDirection direction)
 {
     const EpiemuLayout *layout = &mesh->map.layout;
-    Place place = mesh->nodes[node].place;
-    bool is_along_row = direction == EPIEMU_EAST || direction == EPIEMU_WEST;
     bool rises = direction == EPIEMU_EAST || direction == EPIEMU_SOUTH;
-    unsigned here = is_along_row ? place.col : place.row;
-    unsigned starts = is_along_row ? layout->cols : layout->rows;
-    unsigned ends = starts + is_along_row;
-    Leg sum = {0, 0};
-    for (unsigned start = 0; start < starts; start++) {
-        for (unsigned end = 0; end < ends; end++) {
-            if (rises ? start > here || end <= here : start < here || end >= here)
-                continue;
-            const Node *owner = &mesh->nodes[node_at(mesh, is_along_row ? (Place){place.row, start}
-                                                                        : (Place){end, place.col})];
-            const Leg *leg = is_along_row ? leg_to_col(owner, network, end)
-                                          : leg_from_row(mesh, owner, network, start);
-            sum.packets += leg->packets;
-            sum.waited += start == here ? leg->waited : 0;
-        }
+    bool is_along_row = direction == EPIEMU_EAST || direction == EPIEMU_WEST;
+    uint64_t packets = 0;
+    for (unsigned other = 0; other < mesh->core_count; other++) {
+        Place place = mesh->nodes[other].place;
+        for (unsigned col = 0; is_along_row && col < layout->cols; col++)
+            if (takes_link(col, at.col, place.col, rises))
+                packets += packets_between(mesh, network, node_at(mesh, (Place){at.row, col}), other);
+        for (unsigned row = 0; !is_along_row && row < layout->rows; row++)
+            if (takes_link(place.row, at.row, row, rises))
+                packets += packets_between(mesh, network, other, node_at(mesh, (Place){row, at.col}));
     }
-    return sum;
+    return packets;
 }
 
 EpiemuLinkStats route_link_stats(const Mesh *mesh, unsigned node, EpiemuNetwork network,
                                  EpiemuDirection direction)
 {
-    Leg sum = sum_of_legs(mesh, node, network, direction);
-    Tick busy = sum.packets * link_time(network);
-    if (network == EPIEMU_XMESH && direction == EPIEMU_EAST) { /* it moves at the eLink's pace */
-        busy = 0;
-        for (unsigned sender = node - mesh->nodes[node].place.col; sender <= node; sender++)
-            busy += mesh->nodes[sender].elink_time;
+    const Node *here = &mesh->nodes[node];
+    uint64_t packets = 0;
+    Tick elink_time = 0;
+    Tick waited = 0;
+    for (const Node *west = here - here->place.col; west <= here; west++) {
+        if (network == EPIEMU_XMESH && direction == EPIEMU_EAST) {
+            packets += west->to_elink.writes;
+            elink_time += west->elink_time;
+            waited += here->place.col + 1U == mesh->map.layout.cols ? west->elink_wait : 0;
+        }
+        packets += network == EPIEMU_RMESH && direction == EPIEMU_EAST ? west->to_elink.reads : 0;
+        if (network == EPIEMU_CMESH && direction == EPIEMU_WEST && west != here)
+            packets += west->elink_answers;
     }
-    return (EpiemuLinkStats){sum.packets, cycle_of(busy), cycle_of(sum.waited)};
+    if (network == EPIEMU_XMESH) /* it moves at the eLink's pace */
+        return (EpiemuLinkStats){packets, cycle_of(elink_time), cycle_of(waited)};
+    packets += packets_on_chip(mesh, here->place, network, direction);
+    return (EpiemuLinkStats){packets, cycle_of(packets * link_time(network)),
+                             cycle_of(here->waited[network][direction])};
 }
 
 /* ---- Streams ---- */

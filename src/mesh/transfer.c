@@ -75,7 +75,9 @@ ALWAYS_INLINE Write *post_write(Mesh *mesh, unsigned from, unsigned to, Journey 
     Tick landing = max_u64(target->write_port_free_at, at_port);
     target->write_port_free_at = landing + TICKS_PER_CYCLE;
     sender->stores_land_by = max_u64(sender->stores_land_by, cycle_of(landing));
-    route_count(mesh, EPIEMU_CMESH, sender, target, 1, landing - journey->arrival);
+    sender->sent[to].writes++;
+    route_add_wait(sender, target, EPIEMU_CMESH, landing - journey->arrival);
+    memory_note_writer(mesh, from, to, mesh_now(mesh));
     if (!is_plain && mesh->state.monitors)
         monitor_write(mesh, sender->place, to, cycle_of(landing - journey->arrival));
     journey->queued = landing - at_port;
@@ -103,6 +105,7 @@ static void multicast(Mesh *mesh, const Core *core, const Transaction *store, ui
         unsigned hops = hops_between(sender->place, mesh->nodes[i].place);
         uint64_t landing = cycle + LEAVING_CYCLES + cycle_of(hops * (Tick)HOP_TICKS);
         sender->stores_land_by = max_u64(sender->stores_land_by, landing);
+        memory_note_writer(mesh, core->index, i, mesh_now(mesh));
         agenda_post(&mesh->agenda, landing, EVENT_LANDING)->write = write;
     }
     if (sender->place.row != 0)
@@ -141,6 +144,8 @@ NEVER_INLINE void write_at_once(Mesh *mesh, const Core *core, const Transaction 
 {
     Write write;
     describe_write(&write, core, store);
+    if (!is_off_chip(write.at))
+        memory_note_writer(mesh, core->index, write.at.core, mesh_now(mesh));
     memory_write(mesh, &write);
 }
 
@@ -258,11 +263,10 @@ ALWAYS_INLINE bool queues_for_port(Mesh *mesh, const Core *core, const Transacti
         start += route_delay(mesh, EPIEMU_RMESH, core->index, read->at.core);
     start = max_u64(start, target->read_port_free_at);
     target->read_port_free_at = start + READ_PORT_TICKS;
-    if (start <= now) {
-        route_count(mesh, EPIEMU_RMESH, reader, target, 1, 0);
+    reader->sent[read->at.core].reads++;
+    if (start <= now)
         return false;
-    }
-    route_count(mesh, EPIEMU_RMESH, reader, target, 1, start - arrival);
+    route_add_wait(reader, target, EPIEMU_RMESH, start - arrival);
     reader->held_until = cycle_of(start);
     return true;
 }
@@ -277,12 +281,10 @@ ALWAYS_INLINE void read_on_chip(Mesh *mesh, Core *core, const Transaction *read,
     if (store && waits_for_store(mesh, core, read, &store->write, moment_cycle(store->moment)))
         return;
 
-    const Node *target = &mesh->nodes[read->at.core];
     uint64_t done = mesh_now(mesh) + MESH_LOAD_CYCLES - LEAVING_CYCLES - read->overlap +
                     read->hops * HOP_TICKS / TICKS_PER_CYCLE;
-    route_count(mesh, EPIEMU_CMESH, target, node, 1, 0);
     if (!is_plain && mesh->state.monitors)
-        monitor_write(mesh, target->place, core->index, 0);
+        monitor_write(mesh, mesh->nodes[read->at.core].place, core->index, 0);
     uint64_t value = sample(mesh, core, read, is_plain);
     node->held_until = 0;
     core_answer(core, done, value);
@@ -301,13 +303,13 @@ void transfer_next(Mesh *mesh, Core *core)
 
 /* ---- Many in a row ---- */
 
-ALWAYS_INLINE void store_to_core(Mesh *mesh, Core *core, const Transaction *store)
+ALWAYS_INLINE void store_to_core(Mesh *mesh, Core *core, Transaction *store)
 {
     Node *node = &mesh->nodes[core->index];
     uint64_t cycle = max_u64(mesh_now(mesh), node->next_store);
     cycle = store_on_chip(mesh, core, store, cycle, true);
     node->next_store = cycle + STORE_INTERVAL;
-    core_answer(core, cycle, store->data);
+    core_answer_plainly(core, store, cycle, store->data);
 }
 
 /* False if it is not a plain one. */
@@ -326,7 +328,8 @@ ALWAYS_INLINE bool land_next(Mesh *mesh)
 bool transfer_many(Mesh *mesh, const Moment *pause, Core **emptied)
 {
     Agenda *agenda = &mesh->agenda;
-    if (mesh->jitters || mesh->state.monitors || mesh_wants_traffic(mesh) || agenda->next_event < agenda->now)
+    if (mesh->jitters || mesh->state.monitors || mesh_wants_traffic(mesh) ||
+        agenda->next_event < agenda->now)
         return false;
     for (bool has_acted = false;; has_acted = true) {
         Moment turn = agenda->cores.keys[1];
@@ -342,7 +345,8 @@ bool transfer_many(Mesh *mesh, const Moment *pause, Core **emptied)
         Outbox *outbox = &core->outbox;
         if (outbox_is_empty(outbox))
             return has_acted;
-        const Transaction *next = outbox_next(outbox);
+        Transaction *next = outbox_next(outbox);
+        __builtin_prefetch(next + 3);
         agenda->now = turn;
         if (next->errand == ERRAND_STORE_TO_CORE)
             store_to_core(mesh, core, next);
