@@ -46,7 +46,8 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 add_library(epiemu STATIC)
 target_include_directories(epiemu PUBLIC include PRIVATE src)
 # Hot code copies large structs with libc's memmove: GCC's own string instructions start slowly.
-target_compile_options(epiemu PRIVATE -fno-builtin-memmove)
+# Pairing scalar stores into vectors only lengthens it.
+target_compile_options(epiemu PRIVATE -fno-builtin-memmove -fno-tree-slp-vectorize)
 target_link_libraries(epiemu PRIVATE PkgConfig::ELFUTILS Threads::Threads m)
 
 add_executable(epiemu-cli)

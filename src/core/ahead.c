@@ -22,6 +22,7 @@ enum {
     SOCIABLE = 1 << 16,
     MOST_SOCIABLE = 1 << 18,
 
+    SURE_TRIALS = 8, /* for a spin, at a load that has had one */
     GUESSES_THAT_PAY = 48, /* right ones, for a wrong one */
     LONGEST_DOUBT = 1024,
 };
@@ -59,7 +60,7 @@ static bool park(Core *core, unsigned most_steps)
 {
     Pass *pass = &core->pass;
     if (!core_is_running(core) || core->hooks || core_due_interrupt(core) >= 0 ||
-        !(recall_wait_loop(core) || rehearse_wait_loop(core, most_steps)))
+        !(recall_wait_loop(core) || (most_steps && rehearse_wait_loop(core, most_steps))))
         return false;
     uint64_t passes = timers_passes_left(&core->state, pass);
     if (passes < 2 || (passes != NEVER && !outbox_is_empty(&core->outbox)))
@@ -71,10 +72,7 @@ static bool park(Core *core, unsigned most_steps)
 
 static void add_passes(Core *core, uint64_t passes)
 {
-    Pass *pass = &core->pass;
-    if (passes && pass->has_lead_in)
-        memmove(&core->state, pass->state, sizeof pass->state);
-    pass->has_lead_in &= !passes;
+    const Pass *pass = &core->pass;
     core->state.cycle += passes * pass->cycles;
     for (unsigned i = 0; i < COUNTERS; i++)
         core->state.counts[i] += passes * pass->counts[i];
@@ -107,6 +105,8 @@ static void skip_passes(Core *core, uint64_t before)
 /* Brings the state up to the read that ends at `cycle`, so many passes on. */
 static void add_spins(Core *core, uint64_t passes, uint64_t cycle)
 {
+    if (passes)
+        memmove(&core->state, core->pass.state, offsetof(CoreState, dma_status));
     core->spin.passes = 0;
     add_passes(core, passes);
     core_sit_until(core, cycle);
@@ -155,17 +155,15 @@ static void set_communicating(Core *core, bool communicates)
     core->communicates = communicates;
 }
 
-/* A short wait loop that is known is tried at once. Other trials grow rarer while the core goes on
+/* A wait loop that is known is tried at once. Other trials grow rarer while the core goes on
  * working. */
 static bool parks_on_trial(Core *core)
 {
     Pace *pace = &core->pace;
     unsigned known_steps = core->cursor && !pace->was_woken ? core->cursor->pass_steps : 0;
     pace->was_woken = false;
-    if (known_steps && known_steps <= SHORT_PASS && park(core, known_steps))
+    if (known_steps && park(core, known_steps <= SHORT_PASS ? known_steps : 0))
         return true;
-    if (known_steps && core->may_guess) /* the run then stops after one pass, for another look */
-        core->safe_until = min_u64(core->safe_until, core->state.cycle + 1);
     if (pace->effort < TRIAL_COST + pace->next_trial)
         return false;
     pace->next_trial = pace->effort + min_u64(pace->effort, LONGEST_BETWEEN_TRIALS);
@@ -202,7 +200,7 @@ static void consider_parking(Core *core, uint32_t first_pc)
     unsigned steps = stop->pass_steps <= SHORT_PASS || has_come_round ? stop->pass_steps : 0;
     if (is_power_of_two(*repeats) && (*repeats > 4 || (has_come_round && !steps)))
         steps = LONGEST_PASS;
-    if (steps && park(core, steps))
+    if ((steps || stop->pass_steps) && park(core, steps))
         *repeats = 0;
 }
 
@@ -325,8 +323,6 @@ void core_settle(Core *core, uint64_t cycle, bool keeps_next)
         skip_passes(core, cycle);
     core->pass.is_at_start = false;
     core_run(core, cycle);
-    if (core->pass.has_lead_in && core->course == COURSE_PARKED)
-        core->course = COURSE_RUN; /* it is not yet in a state that repeats */
     core->is_replaying = false;
 }
 
@@ -419,35 +415,33 @@ bool core_read_past(Core *core, uint64_t cycle, uint32_t offset, unsigned size, 
 
 /* ---- Answering ---- */
 
-/* Whether the core's last two reads were the same, and would go on being so. */
-static bool begins_to_spin(Core *core, const Transaction *read, uint64_t value)
+/* Whether the core would only make the same read again. Trials that fail grow rarer. */
+static bool would_spin(Core *core, uint64_t value)
 {
-    Spin *spin = &core->spin;
-    bool is_same = spin->pc == read->pc && spin->answer == value;
-    spin->pc = read->pc;
-    spin->answer = value;
-    if (!is_same || !core->history.is_valid || core->profile ||
-        core_unmasked_interrupts(&core->state))
+    if (core->state.wait != WAIT_LOAD || core->profile || core_unmasked_interrupts(&core->state))
         return false;
     Step *next = code_cursor(core);
-    if (!is_power_of_two(++next->spin_trials) || !rehearse_spin(core, read, value))
+    if ((++next->spin_trials > SURE_TRIALS && !is_power_of_two(next->spin_trials)) ||
+        !rehearse_spin(core, outbox_next(&core->outbox), value))
         return false;
     next->spin_trials = 0;
-    core_forget(core);
-    core->course = COURSE_SPIN;
     return true;
 }
 
 static void answer_waiting_core(Core *core, uint64_t cycle, uint64_t value)
 {
     Outbox *outbox = &core->outbox;
-    if (core->course == COURSE_SPIN)
+    bool was_spinning = core->course == COURSE_SPIN;
+    if (was_spinning)
         add_spins(core, core->spin.passes, outbox_next(outbox)->cycle);
-    core->course = COURSE_RUN;
     core_commit(core);
-    if (core->state.wait == WAIT_LOAD && begins_to_spin(core, outbox_next(outbox), value) &&
-        core_spins_again(core, cycle, value))
+    if ((was_spinning || core->history.is_valid) && would_spin(core, value) &&
+        cycle + core->pass.cycles < outbox->deadline) {
+        core_forget(core);
+        core->course = COURSE_SPIN;
+        core_spin(core, cycle);
         return;
+    }
     Transaction *answered = &outbox->items[outbox->answered++];
     answered->cycle = cycle;
     answered->data = value;

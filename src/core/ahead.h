@@ -50,27 +50,31 @@ static inline uint64_t core_next_activity(Core *core)
 /* core_answer(), for any case. */
 void core_answer_slowly(Core *core, uint64_t cycle, uint64_t value);
 
-/* Whether a spinning core has got the same answer, and so has already sent its read again. */
-static inline bool core_spins_again(Core *core, uint64_t cycle, uint64_t value)
+/* A spinning core is answered, and has at once sent its read again. */
+static inline void core_spin(Core *core, uint64_t cycle)
 {
-    uint64_t read_ends = cycle + core->pass.cycles;
-    if (core->course != COURSE_SPIN || value != core->spin.answer ||
-        read_ends >= core->outbox.deadline)
-        return false;
     core->spin.passes++;
     core->spin.answered_at = cycle;
-    outbox_next(&core->outbox)->cycle = read_ends;
-    return true;
+    outbox_next(&core->outbox)->cycle = cycle + core->pass.cycles;
+}
+
+static inline bool spins_as_before(const Core *core, uint64_t cycle, uint64_t value)
+{
+    return core->course == COURSE_SPIN && value == core->spin.answer && core->spin.repeats &&
+           cycle + core->pass.cycles < core->outbox.deadline;
 }
 
 /* core_answer(), where the caller knows that the transaction has not moved. */
-ALWAYS_INLINE void core_answer_plainly(Core *core, Transaction *transaction, uint64_t cycle, uint64_t value)
+ALWAYS_INLINE void core_answer_plainly(Core *core, Transaction *transaction, uint64_t cycle,
+                                       uint64_t value)
 {
     Outbox *outbox = &core->outbox;
     if (has_guessed(core) && value == transaction->data &&
         cycle - transaction->cycle < outbox->most_lag)
         outbox_confirm(outbox, transaction, cycle);
-    else if (!core_spins_again(core, cycle, value))
+    else if (spins_as_before(core, cycle, value))
+        core_spin(core, cycle);
+    else
         core_answer_slowly(core, cycle, value);
 }
 

@@ -90,12 +90,20 @@ void core_resume(Core *core, uint64_t cycle, uint64_t data)
     timers_update(core);
 }
 
+/* An engine has come to a step that it cannot run. */
+static bool take_slow_step(Core *core)
+{
+    bool is_too_early = core->is_too_early;
+    core->is_too_early = false;
+    return !is_too_early && core_step(core, NULL);
+}
+
 /* Runs up to the next point where a timer or an interrupt could matter. */
 static bool run_stretch(Core *core, uint64_t limit)
 {
     CoreState *state = &core->state;
     limit = min_u64(limit, state->cycle + LONGEST_STRETCH);
-    if (state->config & CONFIG_TIMERS)
+    if (timers_are_counting(state))
         limit = min_u64(limit, timers_deadline(state));
     bool holds_interrupt = state->context.sequel == SEQUEL_ALIGNED_GIE && state->ilat;
     if (core->hooks || limit == state->cycle || holds_interrupt)
@@ -107,14 +115,14 @@ static bool run_stretch(Core *core, uint64_t limit)
     if (step->countdown < 0) {
         step->countdown = translator ? -1 : INT32_MAX;
         if (translator && !translator->run(translator, core, limit))
-            return core_step(core, NULL);
+            return take_slow_step(core);
     }
     uint64_t before = state->counts[COUNT_INSTRUCTIONS];
     bool is_slow = !interpret(core, limit);
     if (translator)
         translator->effort +=
             state->counts[COUNT_INSTRUCTIONS] - before + (is_slow ? SLOW_STEP_COST : 0);
-    return !is_slow || core_step(core, NULL);
+    return !is_slow || take_slow_step(core);
 }
 
 bool core_run(Core *core, uint64_t limit)

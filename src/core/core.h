@@ -248,10 +248,9 @@ typedef struct Pass {
     uint8_t banks;             /* a bit for each that it reads, writes or runs from */
     bool is_at_start;          /* the core stands there */
     bool reads_register_later; /* than in its first instruction */
-    bool has_lead_in;          /* the first pass takes as long, but leads to `state` */
     uint8_t polled_count;
     Polled polled[MOST_POLLED];
-    uint8_t state[offsetof(CoreState, cycle)];
+    uint8_t state[offsetof(CoreState, cycle)]; /* after a pass, for a Spin or a Memo */
 } Pass;
 
 /* What a store that was run ahead has replaced, in a doubleword that others read. */
@@ -273,13 +272,13 @@ enum {
     CONTEST_READS = 0x80, /* others only read it, so the core may run ahead and keep OldValues */
 };
 
-/* A read over the mesh that a core keeps making, since it keeps getting the same answer. */
+/* A read over the mesh that a core keeps making, with nothing else in between. */
 typedef struct Spin {
-    uint32_t pc; /* with `answer`, of the last read that it has waited for */
-    uint8_t read_cycles;
-    uint64_t answer;
+    uint64_t answer;      /* that its Pass was rehearsed with */
     uint64_t passes;      /* answered, that the core's state does not show yet */
     uint64_t answered_at; /* the last of them */
+    uint8_t read_cycles;
+    bool repeats; /* further passes with that answer are the same, and change nothing more */
 } Spin;
 
 /* What the scheduler does with a core once its outbox is empty. */
@@ -396,6 +395,7 @@ typedef struct Core {
     /* The run under way. */
     bool is_replaying;     /* it goes over old ground, where nothing is sent or reported */
     bool may_guess;        /* it goes on after a transaction, without waiting for the mesh */
+    bool is_too_early;     /* core_reach() has found that the next step must wait */
     bool read_changing;    /* set by reading a register that changes by itself */
     uint64_t limit;        /* of the stretch in hand; negated, for translated code */
     uint64_t safe_until;   /* nothing else on the chip happens before this cycle */
@@ -410,7 +410,7 @@ typedef struct Core {
 
     /* How it is being run: see ahead.h. The mesh looks at these for every transaction. */
     _Alignas(64) uint64_t
-        ahead_until; /* by its own clock: instructions from here on have not run */
+        ahead_until;    /* by its own clock: instructions from here on have not run */
     uint32_t run_start; /* the low bits of the cycle before the last run */
     unsigned index;
     unsigned dma_batches; /* that have GUARD_DMA on its SRAM */

@@ -45,7 +45,7 @@ static inline Transaction *outbox_add(Core *core)
 {
     Outbox *outbox = &core->outbox;
     if (outbox_is_empty(outbox)) {
-        bool has_timers = core->state.config & CONFIG_TIMERS;
+        bool has_timers = timers_are_counting(&core->state);
         outbox->deadline = has_timers ? timers_deadline(&core->state) : NEVER;
         core->safe_until = 0;
     }

@@ -25,6 +25,14 @@ static Reached with_stall(Core *core, const Step *step, Access access, uint8_t *
 
 /* ---- The core's own SRAM and registers ---- */
 
+/* Whether a step may use what others change. One that heads a wait loop is left for a look. */
+static bool is_in_time(Core *core, const Step *step, uint64_t cycle)
+{
+    bool may_wait = step->pass_steps && core->may_guess && (uint32_t)cycle - 1 != core->run_start;
+    core->is_too_early = cycle >= core->safe_until || may_wait;
+    return !core->is_too_early;
+}
+
 /* False if there is no room. A store that has changed nothing needs none. */
 static bool keep_old_value(Core *core, uint32_t offset, unsigned size, uint64_t cycle)
 {
@@ -47,8 +55,9 @@ static bool may_use_contested(Core *core, Step *step, uint32_t offset, uint64_t 
         bool is_only_read = *contest & CONTEST_READS;
         if (core->is_replaying || (is_only_read && step->insn.op == OP_LOAD))
             return true;
-        if (cycle >= core->safe_until &&
-            !(is_only_read && keep_old_value(core, offset, step->insn.size, cycle)))
+        bool goes_ahead = is_only_read && cycle >= core->safe_until &&
+                          keep_old_value(core, offset, step->insn.size, cycle);
+        if (!goes_ahead && !is_in_time(core, step, cycle))
             return false;
         if (--*contest & CONTEST_USES)
             return true;
@@ -81,7 +90,7 @@ NEVER_INLINE Reached reach_dma_status(Core *core, Step *step, uint32_t address, 
 {
     uint32_t offset = address & OFFSET_MASK;
     if (!is_dma_status(offset) || step->insn.size != 4 ||
-        (cycle >= core->safe_until && !dma_status_holds_still(core, offset)))
+        !(dma_status_holds_still(core, offset) || is_in_time(core, step, cycle)))
         return refused;
     uint8_t *status = (uint8_t *)&core->state.dma_status[dma_channel_at(offset)];
     return with_stall(core, step, ACCESS_LOAD, status,

@@ -122,6 +122,8 @@ void core_write_register(Core *core, uint32_t address, uint32_t value)
         *plain.value = value & plain.writable;
 
     switch (address) {
+    case EPIEMU_REG_CTIMER0:
+    case EPIEMU_REG_CTIMER1:
     case EPIEMU_REG_CONFIG: timers_skip(state); break;
     case EPIEMU_REG_STATUS:
         write_status(state,

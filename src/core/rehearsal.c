@@ -212,11 +212,11 @@ static void describe_pass(const Rehearsal *r, Pass *pass)
     pass->counts[COUNT_STALLS + EPIEMU_STALL_FETCH_CONFLICT] = r->fetch_conflicts;
     pass->counts[COUNT_STALLS + EPIEMU_STALL_REMOTE_LOAD] = r->load_stalls;
     pass->polled_count = r->polled_count;
-    memcpy(pass->polled, r->polled, sizeof pass->polled);
+    for (unsigned i = 0; i < r->polled_count; i++)
+        pass->polled[i] = r->polled[i];
     pass->banks = r->banks;
     pass->is_at_start = true;
     pass->reads_register_later = r->reads_register_later;
-    pass->has_lead_in = false;
 }
 
 /* Whether it comes back to the cursor, with SRAM as it was. */
@@ -227,25 +227,6 @@ static bool rehearse_pass(Rehearsal *r, unsigned most_steps)
             return false;
     while (r->step != r->core->cursor);
     return !has_changed_sram(r);
-}
-
-/* The first pass has left the registers changed. Whether a second does just the same, and leaves
- * them so. */
-static bool repeats_after_lead_in(Rehearsal *r, Pass *pass)
-{
-    FixedCounts first = r->fixed;
-    unsigned steps = r->steps;
-    unsigned polled_count = r->polled_count;
-    memmove(pass->state, &r->core->state, sizeof pass->state);
-    pass->has_lead_in = true;
-    r->fixed = (FixedCounts){0};
-    r->cycles = r->steps = r->fetch_conflicts = r->load_stalls = 0;
-    return rehearse_pass(r, steps) && is_in_state(r, pass->state) && r->cycles == pass->cycles &&
-           memcmp(&r->fixed, &first, sizeof first) == 0 && r->banks == pass->banks &&
-           r->load_stalls == pass->counts[COUNT_STALLS + EPIEMU_STALL_REMOTE_LOAD] &&
-           r->reads_register_later == pass->reads_register_later &&
-           r->polled_count == polled_count &&
-           memcmp(r->polled, pass->polled, polled_count * sizeof(Polled)) == 0;
 }
 
 static void memorise(Core *core, const Rehearsal *r)
@@ -288,15 +269,12 @@ bool rehearse_wait_loop(Core *core, unsigned most_steps)
 {
     Rehearsal r;
     begin(&r, core, true);
-    bool repeats = rehearse_pass(&r, most_steps);
+    bool repeats = rehearse_pass(&r, most_steps) && is_in_state(&r, r.saved);
+    end(&r);
     if (repeats) {
         describe_pass(&r, &core->pass);
-        repeats = is_in_state(&r, r.saved) || (r.steps <= SHORT_PASS && !core->profile &&
-                                               repeats_after_lead_in(&r, &core->pass));
-    }
-    end(&r);
-    if (repeats)
         core->cursor->pass_steps = r.steps;
+    }
     if (repeats && r.steps > SHORT_PASS)
         memorise(core, &r);
     return repeats;
@@ -321,29 +299,46 @@ static bool makes_same_read(const Rehearsal *r, const Transaction *read)
     const Core *core = r->core;
     const Instruction *insn = &r->step->insn;
     uint32_t address = memory_address(&core->state, insn);
-    return r->step->context.pc == read->pc && r->step->action != ACTION_SLOW &&
+    return r->step->action != ACTION_SLOW &&
            !insn->post_modify && !is_local(address) &&
            are_apart(locate(core->map, core->index, address), read->at, 0) &&
            (insn->op == OP_LOAD || stored_value(&core->state, insn, 4) == read->data);
 }
 
+/* Whether the answer only leads to the same read. */
+static bool rehearse_answer(Rehearsal *r, const Transaction *read, uint64_t answer)
+{
+    Core *core = r->core;
+    r->step = core->cursor;
+    r->steps = 0;
+    put_loaded_value(&core->state, core->state.wait_rd, read->size, answer);
+    while (r->step->context.pc != read->pc)
+        if (r->step->insn.unit == UNIT_MEMORY || r->steps == SHORT_PASS || !rehearse_step(r))
+            return false;
+    if (r->read_register || !makes_same_read(r, read) ||
+        code_successor(core, r->step, FALL_THROUGH) != core->cursor)
+        return false;
+    count_step(r);
+    return true;
+}
+
 bool rehearse_spin(Core *core, const Transaction *read, uint64_t answer)
 {
     Rehearsal r;
+    Pass *pass = &core->pass;
     begin(&r, core, true);
-    put_loaded_value(&core->state, core->state.wait_rd, read->size, answer);
-    while (r.step->insn.unit != UNIT_MEMORY && r.steps < LONGEST_PASS && rehearse_step(&r))
-        continue;
-    bool repeats = !r.read_register && r.step->insn.op != OP_MOVFS && makes_same_read(&r, read);
+    bool repeats = rehearse_answer(&r, read, answer);
     if (repeats) {
+        describe_pass(&r, pass);
+        memmove(pass->state, &core->state, sizeof pass->state);
+        core->spin.answer = answer;
         core->spin.read_cycles = r.step->cycles;
-        count_step(&r);
-        r.step = code_successor(core, r.step, FALL_THROUGH);
-        repeats = r.step == core->cursor && is_in_state(&r, r.saved);
+        FixedCounts first = r.fixed;
+        r.fixed = (FixedCounts){0};
+        core->spin.repeats = rehearse_answer(&r, read, answer) && is_in_state(&r, pass->state) &&
+                             memcmp(&first, &r.fixed, sizeof first) == 0;
     }
     end(&r);
-    if (repeats)
-        describe_pass(&r, &core->pass);
     return repeats;
 }
 

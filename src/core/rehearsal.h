@@ -17,8 +17,8 @@ bool rehearse_wait_loop(Core *core, unsigned most_steps);
 /* The same for a long loop that has been rehearsed before, if nothing that it uses has changed. */
 bool recall_wait_loop(Core *core);
 
-/* Whether a core that waits for a read would, given this answer, only come back to the same read
- * in the same state. If so, sets core->pass. */
+/* Whether a core that waits for a read would, given this answer, only come back to the same read.
+ * If so, sets core->pass and core->spin. */
 bool rehearse_spin(Core *core, const Transaction *read, uint64_t answer);
 
 enum {

@@ -36,9 +36,14 @@ static inline bool counts_mesh_events(uint32_t config)
  * reach zero. */
 void timers_count_down(Core *core);
 
+static inline bool timers_are_counting(const CoreState *state)
+{
+    return (state->config & CONFIG_TIMERS) && (state->timers[0].count | state->timers[1].count);
+}
+
 static inline void timers_update(Core *core)
 {
-    if (core->state.config & CONFIG_TIMERS)
+    if (timers_are_counting(&core->state))
         timers_count_down(core);
 }
 

@@ -7,7 +7,7 @@
 #include "mesh/route.h"
 
 enum {
-    NO_BURST = 1,        /* for MeshState.burst_next */
+    NO_BURST = 1, /* for MeshState.burst_next */
 };
 
 /* Read requests take turns with writes on the wires, so one passes the writes that are queued.
@@ -55,8 +55,7 @@ ALWAYS_INLINE void count_reads(Node *node, uint64_t reads)
 ALWAYS_INLINE uint64_t elink_read(Mesh *mesh, Node *node, Memory memory, unsigned size,
                                   uint64_t cycle)
 {
-    Tick crowding =
-        meter_pending(&mesh->meter.reads, cycle) * mesh->timing.crowding;
+    Tick crowding = meter_pending(&mesh->meter.reads, cycle) * mesh->timing.crowding;
     Tick start = send_request(mesh, ticks_of(cycle));
     count_reads(node, 1);
     return time_answer(mesh, memory, size, start + crowding, cycle, cycle) +

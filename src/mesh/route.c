@@ -38,10 +38,12 @@ static uint64_t packets_on_chip(const Mesh *mesh, Place at, EpiemuNetwork networ
         Place place = mesh->nodes[other].place;
         for (unsigned col = 0; is_along_row && col < layout->cols; col++)
             if (takes_link(col, at.col, place.col, rises))
-                packets += packets_between(mesh, network, node_at(mesh, (Place){at.row, col}), other);
+                packets +=
+                    packets_between(mesh, network, node_at(mesh, (Place){at.row, col}), other);
         for (unsigned row = 0; !is_along_row && row < layout->rows; row++)
             if (takes_link(place.row, at.row, row, rises))
-                packets += packets_between(mesh, network, other, node_at(mesh, (Place){row, at.col}));
+                packets +=
+                    packets_between(mesh, network, other, node_at(mesh, (Place){row, at.col}));
     }
     return packets;
 }
