@@ -185,19 +185,29 @@ typedef struct Outbox {
 
 struct Core;
 
+/* Times an access to DRAM that leaves at `cycle`, unless that takes an event. Returns the cycle at
+ * which the core goes on, or 0. */
+typedef uint64_t LoneAccess(void *mesh, struct Core *core, uint32_t offset, unsigned size,
+                            uint64_t cycle);
+
 /* A core that has the mesh to itself reaches DRAM at once, with no need to guess. */
 typedef struct Alone {
     int64_t latency;      /* of a read on an idle eLink */
     int64_t ready_price;  /* the same while the eLink is known to be idle, or else UNAFFORDABLE */
-    const uint8_t *loads; /* where they come from: DRAM, or a copy that must agree with it */
-    uint64_t load_count, load_bytes, fetch_count; /* at that price, for the mesh to account for */
+    const uint8_t *copy;  /* of DRAM, that loads come from and that must agree with it; or NULL */
+    intptr_t loads;       /* where they come from, as a distance from the core's SRAM */
+    uint64_t load_counts[4], fetch_count; /* at that price, for the mesh to account for; the loads
+                                             by the logarithm of their size */
 
-    /* Carries out any other access that leaves at `cycle`, unless that takes an event. Returns the
-     * cycle at which the core goes on, or 0. NULL while the core is not alone. */
-    uint64_t (*serve)(void *mesh, struct Core *core, Access access, uint32_t offset, unsigned size,
-                      uint64_t cycle);
+    LoneAccess *read, *write; /* NULL while the core is not alone; the latter also if observed */
     void *mesh;
 } Alone;
+
+static inline uint64_t lone_loads(const Alone *alone)
+{
+    const uint64_t *counts = alone->load_counts;
+    return counts[0] + counts[1] + counts[2] + counts[3];
+}
 
 #define UNAFFORDABLE ((int64_t)1 << 40)
 

@@ -12,7 +12,7 @@ enum {
 
 static const Reached refused = {NULL, 0};
 
-static Reached with_stall(Core *core, const Step *step, Access access, uint8_t *bytes,
+ALWAYS_INLINE Reached with_stall(Core *core, const Step *step, Access access, uint8_t *bytes,
                           uint64_t stall)
 {
     Counter counter = COUNT_STALLS + stall_of(access);
@@ -99,27 +99,28 @@ NEVER_INLINE Reached reach_dma_status(Core *core, Step *step, uint32_t address, 
 
 /* ---- Alone on the mesh ---- */
 
-static Reached reach_alone(Core *core, const Step *step, Access access, uint32_t offset,
-                           unsigned size, uint64_t cycle)
+ALWAYS_INLINE Reached reach_alone(Core *core, const Step *step, Access access, uint32_t offset,
+                                  unsigned size, uint64_t cycle)
 {
     Alone *alone = &core->alone;
     uint8_t *bytes = core->dram + offset;
-    if (access == ACCESS_LOAD && alone->loads != core->dram) {
-        if (read_item(alone->loads, offset, size) != read_item(core->dram, offset, size))
+    if (access == ACCESS_LOAD && alone->copy) {
+        if (read_item(alone->copy, offset, size) != read_item(core->dram, offset, size))
             return refused;
-        bytes = (uint8_t *)alone->loads + offset; /* another process may change DRAM any time */
+        bytes = (uint8_t *)alone->copy + offset; /* another process may change DRAM any time */
     }
+    LoneAccess *serve = access == ACCESS_STORE ? alone->write : alone->read;
     uint64_t leaves = cycle + step->cycles;
     uint64_t latest = -core->limit;
-    if (leaves + 2 * (uint64_t)alone->latency + LONGEST_BLOCK >= latest)
+    if (!serve || leaves + 2 * (uint64_t)alone->latency + LONGEST_BLOCK >= latest)
         return refused;
-    uint64_t done = alone->serve(alone->mesh, core, access, offset, size, leaves);
+    uint64_t done = serve(alone->mesh, core, offset, size, leaves);
     return done ? with_stall(core, step, access, bytes, done - leaves) : refused;
 }
 
 /* ---- Any access ---- */
 
-static Reached guess(Core *core, Step *step, Access access, uint32_t address, Location at,
+NEVER_INLINE Reached guess(Core *core, Step *step, Access access, uint32_t address, Location at,
                      uint64_t cycle)
 {
     if (!has_room_to_guess(core) || (access == ACCESS_LOAD && doubts_load(core, step)))
@@ -132,43 +133,55 @@ static Reached guess(Core *core, Step *step, Access access, uint32_t address, Lo
     return (Reached){guess_into(core, sent, step, access, address, at, target, cycle), 0};
 }
 
+NEVER_INLINE Reached reach_chip(Core *core, Step *step, uint32_t address, uint64_t cycle)
+{
+    bool is_store = step->insn.op == OP_STORE;
+    Location at = locate(core->map, core->index, address);
+    step->is_shared = true;
+    if (is_store && control_mode(&core->state))
+        return refused;
+    bool is_own_register = at.memory == MEMORY_REGISTERS && at.core == core->index;
+    if (is_own_register && !is_store)
+        return reach_dma_status(core, step, address, cycle);
+    if (at.memory != MEMORY_SRAM && !(is_own_register && is_dma_register(at.offset)))
+        return refused;
+    return guess(core, step, is_store ? ACCESS_STORE : ACCESS_LOAD, address, at, cycle);
+}
+
+ALWAYS_INLINE Reached reach_dram(Core *core, Step *step, Access access, uint32_t offset,
+                                 unsigned size, uint64_t cycle)
+{
+    if (core->alone.read)
+        return reach_alone(core, step, access, offset, size, cycle);
+    return guess(core, step, access, core->map->layout.dram_base + offset,
+                 (Location){MEMORY_DRAM, 0, offset}, cycle);
+}
+
 Reached core_reach(Core *core, Step *step, uint32_t address, uint64_t cycle)
 {
     unsigned size = step->insn.size;
-    bool is_store = step->insn.op == OP_STORE;
-    Access access = is_store ? ACCESS_STORE : ACCESS_LOAD;
+    uint32_t offset = address - core->map->layout.dram_base;
     if (address & (size - 1))
         return refused;
     if (address < EPIEMU_SRAM_SIZE)
         return reach_guarded_sram(core, step, address, cycle);
-
-    Location at = locate(core->map, core->index, address);
-    if (at.memory == MEMORY_DRAM && !is_store)
+    if (offset >= core->map->layout.dram_size)
+        return reach_chip(core, step, address, cycle);
+    if (step->insn.op == OP_LOAD) {
         step->read_dram = true;
-    else
-        step->is_shared = true;
-    if (is_store && control_mode(&core->state))
-        return refused;
-    if (at.memory == MEMORY_DRAM && core->alone.serve)
-        return reach_alone(core, step, access, at.offset, size, cycle);
-    bool is_own_register = at.memory == MEMORY_REGISTERS && at.core == core->index;
-    if (is_own_register && !is_store)
-        return reach_dma_status(core, step, address, cycle);
-    bool can_guess = at.memory == MEMORY_DRAM || at.memory == MEMORY_SRAM ||
-                     (is_own_register && is_dma_register(at.offset));
-    return can_guess ? guess(core, step, access, address, at, cycle) : refused;
+        return reach_dram(core, step, ACCESS_LOAD, offset, size, cycle);
+    }
+    step->is_shared = true;
+    return control_mode(&core->state) ? refused
+                                      : reach_dram(core, step, ACCESS_STORE, offset, size, cycle);
 }
 
 Reached core_reach_line(Core *core, Step *step, uint32_t address, uint64_t cycle)
 {
-    const EpiemuLayout *layout = &core->map->layout;
-    Location at = {MEMORY_DRAM, 0, address - layout->dram_base};
-    if (at.offset >= layout->dram_size || !is_external(step->context.pc))
+    uint32_t offset = address - core->map->layout.dram_base;
+    if (offset >= core->map->layout.dram_size || !is_external(step->context.pc))
         return refused;
     step->read_dram = true;
-    if (core->alone.serve) {
-        step->is_shared |= core->alone.ready_price == UNAFFORDABLE;
-        return reach_alone(core, step, ACCESS_FETCH, at.offset, 8, cycle);
-    }
-    return guess(core, step, ACCESS_FETCH, address, at, cycle);
+    step->is_shared |= core->alone.read && core->alone.ready_price == UNAFFORDABLE;
+    return reach_dram(core, step, ACCESS_FETCH, offset, 8, cycle);
 }

@@ -49,7 +49,7 @@ typedef struct Stalls {
 static Stalls stalls_so_far(const Core *core)
 {
     const Alone *alone = &core->alone;
-    return (Stalls){alone->load_count * alone->latency, alone->fetch_count * alone->latency,
+    return (Stalls){lone_loads(alone) * alone->latency, alone->fetch_count * alone->latency,
                     core->known_stalls};
 }
 

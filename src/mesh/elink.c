@@ -22,6 +22,12 @@ static uint64_t room_at(const Mesh *mesh)
     return cycle_of(max_u64(mesh->state.gates[WAY_WRITE].free_at, queue) - queue);
 }
 
+static bool has_room_at(const Mesh *mesh, uint64_t cycle)
+{
+    return mesh->state.gates[WAY_WRITE].free_at <=
+           ticks_of(cycle) + QUEUED_PACKETS * mesh->timing.packet;
+}
+
 static unsigned next_row(const Gate *gate)
 {
     uint64_t later = gate->rows & (~UINT64_C(1) << gate->last_row);
@@ -148,16 +154,11 @@ void elink_write(Mesh *mesh, const Write *write, unsigned fillers, uint64_t sinc
     device_of(write->at.memory)->write(mesh, write);
 }
 
-static bool takes_write_at_once(const Mesh *mesh, uint64_t cycle)
-{
-    return !mesh->state.gates[WAY_WRITE].rows && room_at(mesh) <= cycle;
-}
-
 void elink_store(Mesh *mesh, unsigned core, uint64_t delay)
 {
     Node *node = &mesh->nodes[core];
     const Write *write = &node->leaving;
-    if (!delay && takes_write_at_once(mesh, mesh_now(mesh))) {
+    if (!delay && !mesh->state.gates[WAY_WRITE].rows && has_room_at(mesh, mesh_now(mesh))) {
         elink_write(mesh, write, 0, mesh_now(mesh));
         return;
     }
@@ -285,25 +286,27 @@ static bool is_idle(const Mesh *mesh, uint64_t cycle)
                ticks_of(cycle);
 }
 
-static uint64_t serve_alone(void *context, Core *core, Access access, uint32_t offset,
-                            unsigned size, uint64_t cycle)
+static uint64_t read_alone(void *context, Core *core, uint32_t offset, unsigned size, uint64_t cycle)
+{
+    (void)offset;
+    Mesh *mesh = context;
+    uint64_t done = elink_read(mesh, &mesh->nodes[core->index], MEMORY_DRAM, size, cycle);
+    core->alone.ready_price = is_idle(mesh, done) ? core->alone.latency : UNAFFORDABLE;
+    return done;
+}
+
+static uint64_t write_alone(void *context, Core *core, uint32_t offset, unsigned size,
+                            uint64_t cycle)
 {
     Mesh *mesh = context;
     Node *node = &mesh->nodes[core->index];
-    Alone *alone = &core->alone;
-    if (access != ACCESS_STORE) {
-        uint64_t done = elink_read(mesh, node, MEMORY_DRAM, size, cycle);
-        alone->ready_price = is_idle(mesh, done) ? alone->latency : UNAFFORDABLE;
-        return done;
-    }
-    if (mesh->listener.watches_dram || mesh->jitters || mesh_wants(mesh, EPIEMU_EVENT_MESH_WRITE) ||
-        !takes_write_at_once(mesh, cycle))
+    if (!has_room_at(mesh, cycle))
         return 0;
     time_write(mesh, core->index, (Location){MEMORY_DRAM, 0, offset}, size, 0, cycle, cycle);
-    mesh->dram_written[offset / DRAM_PAGE] = true;
-    alone->ready_price = UNAFFORDABLE;
+    core->alone.ready_price = UNAFFORDABLE;
     uint64_t done = max_u64(cycle, node->next_store);
     node->next_store = done + STORE_INTERVAL;
+    mesh->dram_written[offset / DRAM_PAGE] = true;
     return done;
 }
 
@@ -313,13 +316,18 @@ void elink_begin_alone(Mesh *mesh, Core *core)
     if (mesh->agenda.next_elink != NO_MOMENT || mesh->state.monitors ||
         listener->watches_dram_reads || mesh_wants(mesh, EPIEMU_EVENT_MESH_READ))
         return;
+    bool writes_plainly =
+        !listener->watches_dram && !mesh->jitters && !mesh_wants(mesh, EPIEMU_EVENT_MESH_WRITE);
     int64_t latency =
         (int64_t)(mesh->timing.read_latency + cycles_on_chip(mesh, &mesh->nodes[core->index]));
     core->alone = (Alone){
         .latency = latency,
         .ready_price = is_idle(mesh, core->state.cycle) ? latency : UNAFFORDABLE,
-        .loads = listener->dram_copy ? listener->dram_copy : mesh->dram,
-        .serve = serve_alone,
+        .copy = listener->dram_copy,
+        .loads = (intptr_t)(listener->dram_copy ? listener->dram_copy : mesh->dram) -
+                 (intptr_t)core->sram,
+        .read = read_alone,
+        .write = writes_plainly ? write_alone : NULL,
         .mesh = mesh,
     };
 }
@@ -327,9 +335,12 @@ void elink_begin_alone(Mesh *mesh, Core *core)
 void elink_end_alone(Mesh *mesh, Core *core)
 {
     const Alone *alone = &core->alone;
-    uint64_t reads = alone->load_count + alone->fetch_count;
+    uint64_t reads = lone_loads(alone) + alone->fetch_count;
+    uint64_t bytes = 8 * alone->fetch_count;
+    for (unsigned i = 0; i < COUNT_OF(alone->load_counts); i++)
+        bytes += alone->load_counts[i] << i;
     if (reads) {
-        meter_add_lone_reads(&mesh->meter, reads, alone->load_bytes + 8 * alone->fetch_count,
+        meter_add_lone_reads(&mesh->meter, reads, bytes,
                              mesh->timing.read_latency);
         count_reads(&mesh->nodes[core->index], reads);
     }

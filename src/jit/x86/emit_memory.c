@@ -227,9 +227,9 @@ static void profile_lone_read(Emitter *e, const Step *step)
 static void check_copy_of_dram(Emitter *e, unsigned size, Label leave)
 {
     Label agrees = x86_new_label(&e->as);
-    EMIT(MOV, r64(RCX), CORE_FIELD(alone.loads));
-    EMIT(CMP, r64(RCX), CORE_FIELD(dram));
+    EMIT(CMP, CORE_FIELD(alone.copy), imm(0));
     x86_jump(&e->as, IF_EQUAL, agrees);
+    EMIT(MOV, r64(RCX), CORE_FIELD(alone.copy));
     EMIT(MOV, sized(ECX, size), indexed(size, RCX, RAX, 0));
     EMIT(ADD, r64(RAX), CORE_FIELD(dram));
     EMIT(CMP, sized(ECX, size), memory(size, RAX, 0));
@@ -256,15 +256,15 @@ static void try_lone_load(Emitter *e, const Step *step, Label found, Label leave
     EMIT(RORX, ECX, EAX, imm(shift));
     EMIT(CMP, ECX, imm(layout->dram_size >> shift));
     x86_jump(&e->as, IF_ABOVE_OR_EQUAL, otherwise);
-    EMIT(MOV, r64(RCX), CORE_FIELD(alone.ready_price));
-    jump_unless_affordable(e, otherwise);
+    EMIT(LEA, r64(RCX), memory(8, R15, -e->safe_budget));
+    EMIT(CMP, r64(RCX), CORE_FIELD(alone.ready_price));
+    x86_jump(&e->as, IF_LESS, otherwise);
     check_copy_of_dram(e, step->insn.size, leave);
     EMIT(SUB, BUDGET, CORE_FIELD(alone.ready_price));
     profile_lone_read(e, step);
-    EMIT(INC, CORE_FIELD(alone.load_count));
-    EMIT(ADD, CORE_FIELD(alone.load_bytes), imm(step->insn.size));
+    EMIT(INC, memory(8, CORE_POINTER, (int64_t)(offsetof(Core, alone.load_counts) + sizeof(uint64_t) * shift)));
     EMIT(ADD, r64(RAX), CORE_FIELD(alone.loads));
-    go_on_with_bytes(e, found);
+    x86_jump(&e->as, ALWAYS, found);
     x86_bind(&e->as, otherwise);
     EMIT(ADD, EAX, imm32(layout->dram_base));
 }
