@@ -1,6 +1,7 @@
 #include "core/ahead.h"
 
 #include "core/code_cache.h"
+#include "core/execute.h"
 #include "core/history.h"
 #include "core/profile.h"
 #include "core/rehearsal.h"
@@ -22,7 +23,7 @@ enum {
     SOCIABLE = 1 << 16,
     MOST_SOCIABLE = 1 << 18,
 
-    SURE_TRIALS = 8, /* for a spin, at a load that has had one */
+    SURE_TRIALS = 8, /* that may fail at a step before they grow rarer */
     GUESSES_THAT_PAY = 48, /* right ones, for a wrong one */
     LONGEST_DOUBT = 1024,
 };
@@ -56,10 +57,16 @@ void core_commit(Core *core)
 
 /* ---- Parking ---- */
 
+static bool may_park(Core *core)
+{
+    return core_is_running(core) && !core->hooks && core_due_interrupt(core) < 0;
+}
+
+/* In a loop of at most so many steps, or in one that is remembered. */
 static bool park(Core *core, unsigned most_steps)
 {
     Pass *pass = &core->pass;
-    if (!core_is_running(core) || core->hooks || core_due_interrupt(core) >= 0 ||
+    if (!may_park(core) ||
         !(recall_wait_loop(core) || (most_steps && rehearse_wait_loop(core, most_steps))))
         return false;
     uint64_t passes = timers_passes_left(&core->state, pass);
@@ -68,6 +75,39 @@ static bool park(Core *core, unsigned most_steps)
     pass->until = passes == NEVER ? NEVER : core->state.cycle + passes * pass->cycles;
     core->course = COURSE_PARKED;
     return true;
+}
+
+/* Trials that keep failing at a step grow rarer. */
+static bool is_worth_trial(Step *step)
+{
+    return ++step->failed_trials <= SURE_TRIALS || is_power_of_two(step->failed_trials);
+}
+
+static bool park_before_loop(Core *core)
+{
+    if (!may_park(core) || core->profile || timers_are_counting(&core->state) || !is_worth_trial(core->cursor) ||
+        !rehearse_lead_in(core))
+        return false;
+    core->cursor->failed_trials = 0;
+    core->pass.until = NEVER;
+    core->course = COURSE_PARKED;
+    return true;
+}
+
+/* Takes over the registers as a rehearsal left them. DMA may have changed its status since. */
+static void take_rehearsed_state(Core *core)
+{
+    memmove(&core->state, core->pass.state, offsetof(CoreState, dma_status));
+}
+
+static void add_lead_in(Core *core)
+{
+    LeadIn *lead_in = &core->pass.lead_in;
+    take_rehearsed_state(core);
+    core->cursor = lead_in->head;
+    add_fixed_counts(&core->state, &lead_in->counts);
+    core->state.cycle += lead_in->cycles;
+    lead_in->cycles = 0;
 }
 
 static void add_passes(Core *core, uint64_t passes)
@@ -92,8 +132,16 @@ static void profile_pass(Core *core, int64_t weight)
     core->weight = 1;
 }
 
+/* Leaves less than a pass to run. A core that stops short of its loop is no longer parked. */
 static void skip_passes(Core *core, uint64_t before)
 {
+    if (core->pass.lead_in.cycles) {
+        if (core->state.cycle + core->pass.lead_in.cycles >= before) {
+            core->course = COURSE_RUN;
+            return;
+        }
+        add_lead_in(core);
+    }
     uint64_t passes = (before - 1 - core->state.cycle) / core->pass.cycles;
     if (passes && core->profile)
         profile_pass(core, (int64_t)passes--);
@@ -106,7 +154,7 @@ static void skip_passes(Core *core, uint64_t before)
 static void add_spins(Core *core, uint64_t passes, uint64_t cycle)
 {
     if (passes)
-        memmove(&core->state, core->pass.state, offsetof(CoreState, dma_status));
+        take_rehearsed_state(core);
     core->spin.passes = 0;
     add_passes(core, passes);
     core_sit_until(core, cycle);
@@ -200,7 +248,7 @@ static void consider_parking(Core *core, uint32_t first_pc)
     unsigned steps = stop->pass_steps <= SHORT_PASS || has_come_round ? stop->pass_steps : 0;
     if (is_power_of_two(*repeats) && (*repeats > 4 || (has_come_round && !steps)))
         steps = LONGEST_PASS;
-    if ((steps || stop->pass_steps) && park(core, steps))
+    if (steps || stop->pass_steps ? park(core, steps) : park_before_loop(core))
         *repeats = 0;
 }
 
@@ -338,7 +386,10 @@ void core_forget(Core *core)
 static void finish_pass(Core *core, uint64_t cycle)
 {
     const Pass *pass = &core->pass;
-    add_passes(core, (cycle - core->state.cycle + pass->cycles - 1) / pass->cycles);
+    if (pass->lead_in.cycles)
+        add_lead_in(core);
+    if (cycle > core->state.cycle)
+        add_passes(core, (cycle - core->state.cycle + pass->cycles - 1) / pass->cycles);
     core->ahead_until = core->state.cycle;
     core->old_values.has_gaps = true;
     for (unsigned i = 0; i < pass->polled_count; i++)
@@ -415,16 +466,15 @@ bool core_read_past(Core *core, uint64_t cycle, uint32_t offset, unsigned size, 
 
 /* ---- Answering ---- */
 
-/* Whether the core would only make the same read again. Trials that fail grow rarer. */
+/* Whether the core would only make the same read again. */
 static bool would_spin(Core *core, uint64_t value)
 {
     if (core->state.wait != WAIT_LOAD || core->profile || core_unmasked_interrupts(&core->state))
         return false;
     Step *next = code_cursor(core);
-    if ((++next->spin_trials > SURE_TRIALS && !is_power_of_two(next->spin_trials)) ||
-        !rehearse_spin(core, outbox_next(&core->outbox), value))
+    if (!is_worth_trial(next) || !rehearse_spin(core, outbox_next(&core->outbox), value))
         return false;
-    next->spin_trials = 0;
+    next->failed_trials = 0;
     return true;
 }
 

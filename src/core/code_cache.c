@@ -125,6 +125,7 @@ void code_leave_space(Core *core)
     core->space = NULL;
     core->cursor = core->last_fetch = NULL;
     core->code_is_guarded = false;
+    core->pass.lead_in.head = NULL;
     for (size_t i = 0; i < COUNT_OF(core->memos.items); i++)
         core->memos.items[i].step = NULL;
 }

@@ -192,10 +192,10 @@ typedef uint64_t LoneAccess(void *mesh, struct Core *core, uint32_t offset, unsi
 
 /* A core that has the mesh to itself reaches DRAM at once, with no need to guess. */
 typedef struct Alone {
-    int64_t latency;      /* of a read on an idle eLink */
-    int64_t ready_price;  /* the same while the eLink is known to be idle, or else UNAFFORDABLE */
-    const uint8_t *copy;  /* of DRAM, that loads come from and that must agree with it; or NULL */
-    intptr_t loads;       /* where they come from, as a distance from the core's SRAM */
+    int64_t latency;     /* of a read on an idle eLink */
+    int64_t ready_price; /* the same while the eLink is known to be idle, or else UNAFFORDABLE */
+    const uint8_t *copy; /* of DRAM, that loads come from and that must agree with it; or NULL */
+    intptr_t loads;      /* where they come from, as a distance from the core's SRAM */
     uint64_t load_counts[4], fetch_count; /* at that price, for the mesh to account for; the loads
                                              by the logarithm of their size */
 
@@ -250,6 +250,14 @@ typedef struct Polled {
     bool is_used_later; /* than in the pass's first instruction */
 } Polled;
 
+/* The way from where a core stands into a wait loop. Compilers often test once before a loop, and
+ * the pipeline is in another state at first. */
+typedef struct LeadIn {
+    uint32_t cycles; /* 0 for none */
+    FixedCounts counts;
+    Step *head; /* of the loop; NULL to look it up */
+} LeadIn;
+
 /* One pass of a wait loop. The core repeats itself, so any number of them can be skipped. */
 typedef struct Pass {
     uint64_t cycles;
@@ -260,7 +268,8 @@ typedef struct Pass {
     bool reads_register_later; /* than in its first instruction */
     uint8_t polled_count;
     Polled polled[MOST_POLLED];
-    uint8_t state[offsetof(CoreState, cycle)]; /* after a pass, for a Spin or a Memo */
+    LeadIn lead_in;
+    uint8_t state[offsetof(CoreState, cycle)]; /* after the lead-in, or for a Spin or a Memo */
 } Pass;
 
 /* What a store that was run ahead has replaced, in a doubleword that others read. */
@@ -309,7 +318,7 @@ typedef struct Memo {
 
 typedef struct Memos {
     unsigned oldest;
-    Memo items[4];
+    Memo items[8];
 } Memos;
 
 /* What decides how a core is run. It only affects speed. Its lengths are in cycles. */

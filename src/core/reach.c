@@ -13,7 +13,7 @@ enum {
 static const Reached refused = {NULL, 0};
 
 ALWAYS_INLINE Reached with_stall(Core *core, const Step *step, Access access, uint8_t *bytes,
-                          uint64_t stall)
+                                 uint64_t stall)
 {
     Counter counter = COUNT_STALLS + stall_of(access);
     core->state.counts[counter] += stall;
@@ -121,7 +121,7 @@ ALWAYS_INLINE Reached reach_alone(Core *core, const Step *step, Access access, u
 /* ---- Any access ---- */
 
 NEVER_INLINE Reached guess(Core *core, Step *step, Access access, uint32_t address, Location at,
-                     uint64_t cycle)
+                           uint64_t cycle)
 {
     if (!has_room_to_guess(core) || (access == ACCESS_LOAD && doubts_load(core, step)))
         return refused;

@@ -216,16 +216,18 @@ static void describe_pass(const Rehearsal *r, Pass *pass)
         pass->polled[i] = r->polled[i];
     pass->banks = r->banks;
     pass->is_at_start = true;
+    pass->lead_in.cycles = 0;
     pass->reads_register_later = r->reads_register_later;
 }
 
-/* Whether it comes back to the cursor, with SRAM as it was. */
+/* Whether it comes back to the same step, with SRAM as it was. */
 static bool rehearse_pass(Rehearsal *r, unsigned most_steps)
 {
+    const Step *head = r->step;
     do
         if (r->steps == most_steps || !rehearse_step(r))
             return false;
-    while (r->step != r->core->cursor);
+    while (r->step != head);
     return !has_changed_sram(r);
 }
 
@@ -280,6 +282,40 @@ bool rehearse_wait_loop(Core *core, unsigned most_steps)
     return repeats;
 }
 
+static bool heads_short_loop(const Step *step)
+{
+    return step->pass_steps && step->pass_steps <= SHORT_PASS;
+}
+
+static bool rehearse_into_loop(Rehearsal *r, Pass *pass)
+{
+    do
+        if (r->steps == SHORT_PASS || !rehearse_step(r))
+            return false;
+    while (!heads_short_loop(r->step));
+    if (r->change_count || r->fetch_conflicts || r->load_stalls)
+        return false;
+    LeadIn lead_in = {r->cycles, r->fixed, r->step};
+    r->core->state.context = r->step->context;
+    memmove(pass->state, &r->core->state, sizeof pass->state);
+    r->fixed = (FixedCounts){0};
+    r->cycles = r->steps = 0;
+    if (!rehearse_pass(r, lead_in.head->pass_steps) || !is_in_state(r, pass->state))
+        return false;
+    describe_pass(r, pass);
+    pass->lead_in = lead_in;
+    return true;
+}
+
+bool rehearse_lead_in(Core *core)
+{
+    Rehearsal r;
+    begin(&r, core, true);
+    bool repeats = rehearse_into_loop(&r, &core->pass);
+    end(&r);
+    return repeats;
+}
+
 bool recall_wait_loop(Core *core)
 {
     if (code_cursor(core)->pass_steps <= SHORT_PASS)
@@ -299,8 +335,7 @@ static bool makes_same_read(const Rehearsal *r, const Transaction *read)
     const Core *core = r->core;
     const Instruction *insn = &r->step->insn;
     uint32_t address = memory_address(&core->state, insn);
-    return r->step->action != ACTION_SLOW &&
-           !insn->post_modify && !is_local(address) &&
+    return r->step->action != ACTION_SLOW && !insn->post_modify && !is_local(address) &&
            are_apart(locate(core->map, core->index, address), read->at, 0) &&
            (insn->op == OP_LOAD || stored_value(&core->state, insn, 4) == read->data);
 }

@@ -14,6 +14,9 @@ enum {
  * status stay as they are. If so, sets core->pass. */
 bool rehearse_wait_loop(Core *core, unsigned most_steps);
 
+/* The same for a short loop that is known, and that the core is about to enter. */
+bool rehearse_lead_in(Core *core);
+
 /* The same for a long loop that has been rehearsed before, if nothing that it uses has changed. */
 bool recall_wait_loop(Core *core);
 

@@ -5,6 +5,7 @@
 unsigned core_guards(const Core *core, uint32_t offset, size_t size)
 {
     uint8_t guards = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < size; i++)
         guards |= core->guards[offset + i];
     return guards;
@@ -13,6 +14,7 @@ unsigned core_guards(const Core *core, uint32_t offset, size_t size)
 void core_set_guard(Core *core, uint32_t offset, size_t size, unsigned guard, bool on)
 {
     uint8_t *guards = core->guards + offset;
+#pragma GCC unroll 4
     for (size_t i = 0; i < size; i++)
         guards[i] = (guards[i] & ~guard) | (on ? guard : 0);
 }

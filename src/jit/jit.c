@@ -16,7 +16,7 @@ enum {
 
     /* Entering costs about what interpreting this many steps does. An entry that keeps covering
      * less is given a rest. */
-    ENTRY_COST = 16,
+    ENTRY_COST = 8,
     MOST_GAIN = 4096,
     REST = 20000,
 };

@@ -286,7 +286,8 @@ static bool is_idle(const Mesh *mesh, uint64_t cycle)
                ticks_of(cycle);
 }
 
-static uint64_t read_alone(void *context, Core *core, uint32_t offset, unsigned size, uint64_t cycle)
+static uint64_t read_alone(void *context, Core *core, uint32_t offset, unsigned size,
+                           uint64_t cycle)
 {
     (void)offset;
     Mesh *mesh = context;
@@ -340,8 +341,7 @@ void elink_end_alone(Mesh *mesh, Core *core)
     for (unsigned i = 0; i < COUNT_OF(alone->load_counts); i++)
         bytes += alone->load_counts[i] << i;
     if (reads) {
-        meter_add_lone_reads(&mesh->meter, reads, bytes,
-                             mesh->timing.read_latency);
+        meter_add_lone_reads(&mesh->meter, reads, bytes, mesh->timing.read_latency);
         count_reads(&mesh->nodes[core->index], reads);
     }
     core->alone = (Alone){.ready_price = UNAFFORDABLE};

@@ -262,7 +262,8 @@ static void try_lone_load(Emitter *e, const Step *step, Label found, Label leave
     check_copy_of_dram(e, step->insn.size, leave);
     EMIT(SUB, BUDGET, CORE_FIELD(alone.ready_price));
     profile_lone_read(e, step);
-    EMIT(INC, memory(8, CORE_POINTER, (int64_t)(offsetof(Core, alone.load_counts) + sizeof(uint64_t) * shift)));
+    EMIT(INC, memory(8, CORE_POINTER,
+                     (int64_t)(offsetof(Core, alone.load_counts) + sizeof(uint64_t) * shift)));
     EMIT(ADD, r64(RAX), CORE_FIELD(alone.loads));
     x86_jump(&e->as, ALWAYS, found);
     x86_bind(&e->as, otherwise);
