@@ -14,7 +14,8 @@ enum {
     SHORTEST_LOOKAHEAD = 256,
     LONGEST_LOOKAHEAD = 1 << 20,
 
-    /* A core that has just had to stop often goes on to wait, so its first run is short. */
+    /* A core that has just had to stop often goes on to wait, so its first run is short.
+     * One that communicates mostly stops by itself where it waits. */
     FIRST_RUN = 4096,
     TRIAL_COST = 4 * RUN_COST,
     LONGEST_BETWEEN_TRIALS = 1 << 19,
@@ -185,7 +186,8 @@ static uint64_t lookahead(const Core *core)
 
 uint64_t core_run_length(const Core *core)
 {
-    return min_u64(lookahead(core), FIRST_RUN + 3 * core->pace.streak);
+    uint64_t first_run = core->communicates ? 8 * FIRST_RUN : FIRST_RUN;
+    return min_u64(lookahead(core), first_run + 3 * core->pace.streak);
 }
 
 /* An old checkpoint makes a replay long. */
@@ -307,7 +309,7 @@ void core_run_ahead(Core *core, uint64_t safe_until)
 
     /* Long runs end on a grid, so that cores are ready for the next ones together. */
     uint64_t length = core_run_length(core);
-    uint64_t grid = length > FIRST_RUN ? (uint64_t)1 << (63 - __builtin_clzll(length)) : 1;
+    uint64_t grid = length > FIRST_RUN && !core->communicates ? (uint64_t)1 << (63 - __builtin_clzll(length)) : 1;
     core->may_guess = core->communicates;
     run_until(core, (core->state.cycle + length) & -grid, safe_until);
     core->may_guess = false;

@@ -251,6 +251,9 @@ static bool applies(const Memo *memo, const Core *core)
         SPECIAL = offsetof(CoreState, config)
     };
     const uint8_t *state = memo->pass.state;
+    if (memcmp((const uint8_t *)&core->state + SPECIAL, state + SPECIAL,
+               REPEATING_STATE - SPECIAL) != 0)
+        return false;
     for (RegisterSet set = memo->registers; set; set &= set - 1) {
         size_t reg = __builtin_ctzll(set);
         if (memcmp(&core->state.r[reg], state + reg * sizeof(uint32_t), sizeof(uint32_t)) != 0)
@@ -259,12 +262,12 @@ static bool applies(const Memo *memo, const Core *core)
     for (unsigned i = 0; i < memo->pass.polled_count; i++) {
         Polled polled = memo->pass.polled[i];
         uint64_t changes = read_item(core->sram, polled.offset, 8) ^ memo->polled_values[i];
+        uint64_t guards = read_item(core->guards, polled.offset, 8);
         if ((changes & memo->polled_bits[i]) ||
-            (core_item_guards(core, polled.offset, 8) & obstacles_to(polled.is_written)))
+            (guards & EVERY_BYTE * obstacles_to(polled.is_written)))
             return false;
     }
-    return memcmp((const uint8_t *)&core->state + SPECIAL, state + SPECIAL,
-                  REPEATING_STATE - SPECIAL) == 0;
+    return true;
 }
 
 bool rehearse_wait_loop(Core *core, unsigned most_steps)
