@@ -24,7 +24,7 @@ enum {
     SOCIABLE = 1 << 16,
     MOST_SOCIABLE = 1 << 18,
 
-    SURE_TRIALS = 8, /* that may fail at a step before they grow rarer */
+    SURE_TRIALS = 8,       /* that may fail at a step before they grow rarer */
     GUESSES_THAT_PAY = 48, /* right ones, for a wrong one */
     LONGEST_DOUBT = 1024,
 };
@@ -86,8 +86,8 @@ static bool is_worth_trial(Step *step)
 
 static bool park_before_loop(Core *core)
 {
-    if (!may_park(core) || core->profile || timers_are_counting(&core->state) || !is_worth_trial(core->cursor) ||
-        !rehearse_lead_in(core))
+    if (!may_park(core) || core->profile || timers_are_counting(&core->state) ||
+        !is_worth_trial(core->cursor) || !rehearse_lead_in(core))
         return false;
     core->cursor->failed_trials = 0;
     core->pass.until = NEVER;
@@ -309,7 +309,9 @@ void core_run_ahead(Core *core, uint64_t safe_until)
 
     /* Long runs end on a grid, so that cores are ready for the next ones together. */
     uint64_t length = core_run_length(core);
-    uint64_t grid = length > FIRST_RUN && !core->communicates ? (uint64_t)1 << (63 - __builtin_clzll(length)) : 1;
+    uint64_t grid = length > FIRST_RUN && !core->communicates
+                        ? (uint64_t)1 << (63 - __builtin_clzll(length))
+                        : 1;
     core->may_guess = core->communicates;
     run_until(core, (core->state.cycle + length) & -grid, safe_until);
     core->may_guess = false;

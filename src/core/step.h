@@ -115,13 +115,13 @@ struct Step {
     Edge *edges;               /* most recent first */
 
     bool hooked;
-    bool unchecked_loop;  /* ends a hardware loop whose rules nobody has looked at */
-    bool awaits_dma;      /* decoded from bytes that DMA may have changed: see GUARD_DMA_TARGET */
-    uint8_t pass_steps;   /* of the wait loop that a core has been parked in here, or 0 */
+    bool unchecked_loop;    /* ends a hardware loop whose rules nobody has looked at */
+    bool awaits_dma;        /* decoded from bytes that DMA may have changed: see GUARD_DMA_TARGET */
+    uint8_t pass_steps;     /* of the wait loop that a core has been parked in here, or 0 */
     uint16_t failed_trials; /* in a row, for a spin or a lead-in that starts here */
-    bool read_dram;       /* this load or fetch has */
-    bool is_shared;       /* it has left the core, or met bytes that others use, or a busy eLink */
-    bool is_restart;      /* a run has stopped here, to go on later */
+    bool read_dram;         /* this load or fetch has */
+    bool is_shared;  /* it has left the core, or met bytes that others use, or a busy eLink */
+    bool is_restart; /* a run has stopped here, to go on later */
     Pipeline after;
     Context context;
     Step *same_bucket;
