@@ -1,5 +1,6 @@
 add_subdirectory(double-buffer)
 add_subdirectory(fml-meter)
+add_subdirectory(heat)
 add_subdirectory(mandelbrot)
 add_subdirectory(memory-speed)
 add_subdirectory(pi)

@@ -317,6 +317,7 @@ void core_run_ahead(Core *core, uint64_t safe_until)
     core->may_guess = false;
 
     Outbox *outbox = &core->outbox;
+    outbox->room = 0;
     outbox->guessed = outbox->count - (outbox->count && core->state.wait);
     core->pace.right_guesses += outbox->guessed - min_u64(outbox->guessed, outbox->answered);
     outbox->most_lag =

@@ -142,6 +142,7 @@ typedef enum __attribute__((packed)) Errand {
     ERRAND_STORE_TO_CORE, /* another one's SRAM, with no control mode */
     ERRAND_READ_CORE,     /* any one's SRAM or registers */
     ERRAND_READ_DRAM,
+    ERRAND_FETCH_DRAM,
     ERRAND_STORE_OFF_CHIP,
 } Errand;
 
@@ -175,6 +176,7 @@ typedef struct Outbox {
     uint64_t most_lag;   /* up to this, a right guess needs only outbox_confirm() */
     uint64_t lag_stalls[ACCESSES];
     uint64_t deadline; /* of the timers, which the lag must not carry the core past */
+    unsigned room;     /* for more guesses: OUTBOX_SIZE once a run has begun to guess, or else 0 */
     unsigned guessed;  /* how many of the first it has gone on from */
     _Alignas(64) Transaction items[OUTBOX_SIZE];
 

@@ -42,6 +42,14 @@ ALWAYS_INLINE uint64_t guess_value(Core *core, Access access, uint32_t address, 
                      at.offset, size);
 }
 
+/* All of a fetch's transaction but its cycle, given the line that DRAM holds. */
+static inline Transaction guessed_fetch(const Step *fetch, uint32_t offset, uint64_t line)
+{
+    Transaction sent = {.data = line, .pc = fetch->context.pc, .size = 8};
+    address_transaction(&sent, ACCESS_FETCH, 0, (Location){MEMORY_DRAM, 0, offset}, (Target){0});
+    return sent;
+}
+
 /* Fills in the outbox's last item, for a step that starts at `cycle`. A load has been linked to its
  * successor. Returns where the step reads or writes its data. */
 ALWAYS_INLINE uint8_t *guess_into(Core *core, Transaction *sent, const Step *step, Access access,
@@ -62,20 +70,19 @@ ALWAYS_INLINE uint8_t *guess_into(Core *core, Transaction *sent, const Step *ste
     return (uint8_t *)&sent->data;
 }
 
-/* The most common case of core_reach() and core_reach_line(): one more access to DRAM, or to the
+/* The most common case of core_reach(): one more access to DRAM, or to the
  * SRAM of a known core. NULL for any other. */
 ALWAYS_INLINE uint8_t *guess_again(Core *core, const Step *step, Access access, uint32_t address,
                                    uint64_t cycle)
 {
     Outbox *outbox = &core->outbox;
-    if (!has_room_to_guess(core) || outbox_is_empty(outbox) ||
-        (access != ACCESS_FETCH && (address & (step->insn.size - 1U))) ||
+    if (outbox->count >= outbox->room || (address & (step->insn.size - 1U)) ||
         (access == ACCESS_STORE && control_mode(&core->state)) ||
         (access == ACCESS_LOAD && *doubt_at(outbox, step->context.pc)))
         return NULL;
     Target target = core->targets[address >> CORE_ID_SHIFT];
     uint32_t offset = address & OFFSET_MASK;
-    if (access != ACCESS_FETCH && target.hops && offset < EPIEMU_SRAM_SIZE)
+    if (target.hops && offset < EPIEMU_SRAM_SIZE)
         return guess_into(core, &outbox->items[outbox->count++], step, access, address,
                           (Location){MEMORY_SRAM, target.core, offset}, target, cycle);
     offset = address - core->map->layout.dram_base;

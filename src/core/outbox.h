@@ -47,6 +47,7 @@ static inline Transaction *outbox_add(Core *core)
     if (outbox_is_empty(outbox)) {
         bool has_timers = timers_are_counting(&core->state);
         outbox->deadline = has_timers ? timers_deadline(&core->state) : NEVER;
+        outbox->room = core->may_guess ? OUTBOX_SIZE : 0;
         core->safe_until = 0;
     }
     return &outbox->items[outbox->count++];
@@ -71,8 +72,9 @@ ALWAYS_INLINE void address_transaction(Transaction *transaction, Access access,
     transaction->lead = is_store || is_off_chip(at) ? 0 : target.lead;
     if (is_off_chip(at))
         transaction->errand = is_store                   ? ERRAND_STORE_OFF_CHIP
-                              : at.memory == MEMORY_DRAM ? ERRAND_READ_DRAM
-                                                         : ERRAND_OTHER;
+                              : at.memory != MEMORY_DRAM ? ERRAND_OTHER
+                              : access == ACCESS_FETCH   ? ERRAND_FETCH_DRAM
+                                                         : ERRAND_READ_DRAM;
     else
         transaction->errand = !is_store        ? ERRAND_READ_CORE
                               : is_plain_store ? ERRAND_STORE_TO_CORE

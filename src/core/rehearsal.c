@@ -360,6 +360,14 @@ static bool rehearse_answer(Rehearsal *r, const Transaction *read, uint64_t answ
     return true;
 }
 
+static bool counts_the_same(const Rehearsal *r, const Pass *pass)
+{
+    for (unsigned i = 0; i < FIXED_COUNTERS; i++)
+        if (r->fixed[i] != pass->counts[i])
+            return false;
+    return true;
+}
+
 bool rehearse_spin(Core *core, const Transaction *read, uint64_t answer)
 {
     Rehearsal r;
@@ -371,10 +379,9 @@ bool rehearse_spin(Core *core, const Transaction *read, uint64_t answer)
         memmove(pass->state, &core->state, sizeof pass->state);
         core->spin.answer = answer;
         core->spin.read_cycles = r.step->cycles;
-        FixedCounts first = r.fixed;
         r.fixed = (FixedCounts){0};
         core->spin.repeats = rehearse_answer(&r, read, answer) && is_in_state(&r, pass->state) &&
-                             memcmp(&first, &r.fixed, sizeof first) == 0;
+                             counts_the_same(&r, pass);
     }
     end(&r);
     return repeats;

@@ -111,7 +111,7 @@ ALWAYS_INLINE void tournament_replace(Tournament *tree, unsigned leaf, uint64_t 
     uint64_t *keys = tree->keys;
     size_t at = (size_t)tree->leaves + leaf;
     do {
-#pragma GCC unroll 4
+#pragma GCC unroll 2
         for (unsigned level = 0; level < LEVELS_AT_ONCE; level++, at /= 2) {
             keys[at] = key;
             key = min_u64(keys[at ^ 1], key);

@@ -303,13 +303,21 @@ void transfer_next(Mesh *mesh, Core *core)
 
 /* ---- Many in a row ---- */
 
-ALWAYS_INLINE void store_to_core(Mesh *mesh, Core *core, Transaction *store)
+ALWAYS_INLINE void store_to_core(Mesh *mesh, Core *core, Node *node, Transaction *store)
 {
-    Node *node = &mesh->nodes[core->index];
     uint64_t cycle = max_u64(mesh_now(mesh), node->next_store);
     cycle = store_on_chip(mesh, core, store, cycle, true);
     node->next_store = cycle + STORE_INTERVAL;
     core_answer_plainly(core, store, cycle, store->data);
+}
+
+/* With nothing of the core's own in its way. */
+ALWAYS_INLINE void fetch_from_dram(Mesh *mesh, Core *core, Node *node, Transaction *fetch)
+{
+    uint64_t done = elink_read(mesh, node, MEMORY_DRAM, 8, mesh_now(mesh));
+    uint64_t line;
+    memcpy(&line, mesh->dram + fetch->at.offset, sizeof line);
+    core_answer_plainly(core, fetch, done, line);
 }
 
 /* False if it is not a plain one. */
@@ -325,11 +333,38 @@ ALWAYS_INLINE bool land_next(Mesh *mesh)
     return true;
 }
 
+/* A bit for each Errand that needs more than the plain way, as things are. */
+static unsigned observed_errands(const Mesh *mesh)
+{
+    const unsigned stores = 1 << ERRAND_STORE_TO_CORE;
+    if (mesh->jitters || mesh->state.monitors)
+        return ~0U;
+    return (mesh_wants(mesh, EPIEMU_EVENT_MESH_WRITE) ? stores : 0) |
+           (mesh_wants(mesh, EPIEMU_EVENT_MESH_READ) ? ~stores : 0);
+}
+
+ALWAYS_INLINE void run_errand(Mesh *mesh, Core *core, Node *node, unsigned observed)
+{
+    Transaction *next = outbox_next(&core->outbox);
+    Errand errand = observed >> next->errand & 1 ? ERRAND_OTHER : next->errand;
+    __builtin_prefetch(next + 3);
+    if (errand == ERRAND_STORE_TO_CORE)
+        store_to_core(mesh, core, node, next);
+    else if (errand == ERRAND_FETCH_DRAM && !holds_store(node) && !node->held_until)
+        fetch_from_dram(mesh, core, node, next);
+    else if (errand == ERRAND_READ_CORE)
+        read_on_chip(mesh, core, next, true);
+    else if (errand == ERRAND_READ_DRAM)
+        read_off_chip(mesh, core, next, true);
+    else
+        transfer_next(mesh, core);
+}
+
 bool transfer_many(Mesh *mesh, const Moment *pause, Core **emptied)
 {
     Agenda *agenda = &mesh->agenda;
-    if (mesh->jitters || mesh->state.monitors || mesh_wants_traffic(mesh) ||
-        agenda->next_event < agenda->now)
+    unsigned observed = observed_errands(mesh);
+    if (agenda->next_event < agenda->now)
         return false;
     for (bool has_acted = false;; has_acted = true) {
         Moment turn = agenda->cores.keys[1];
@@ -341,27 +376,19 @@ bool transfer_many(Mesh *mesh, const Moment *pause, Core **emptied)
         }
         if (turn >= end)
             return has_acted;
-        Core *core = &mesh->cores[moment_rank(turn) - RANK_CORES];
-        Outbox *outbox = &core->outbox;
-        if (outbox_is_empty(outbox))
+        size_t index = moment_rank(turn) - RANK_CORES;
+        Core *core = &mesh->cores[index];
+        Node *node = &mesh->nodes[index];
+        if (outbox_is_empty(&core->outbox))
             return has_acted;
-        Transaction *next = outbox_next(outbox);
-        __builtin_prefetch(next + 3);
         agenda->now = turn;
-        if (next->errand == ERRAND_STORE_TO_CORE)
-            store_to_core(mesh, core, next);
-        else if (next->errand == ERRAND_READ_DRAM)
-            read_off_chip(mesh, core, next, true);
-        else if (next->errand == ERRAND_READ_CORE)
-            read_on_chip(mesh, core, next, true);
-        else
-            transfer_next(mesh, core);
-        if (outbox_is_empty(outbox)) {
+        run_errand(mesh, core, node, observed);
+        if (outbox_is_empty(&core->outbox)) {
             *emptied = core;
             return true;
         }
-        uint64_t due = mesh_due(&mesh->nodes[core->index], core);
-        tournament_replace(&agenda->cores, core->index, moment_of(due, moment_rank(turn)));
+        tournament_replace(&agenda->cores, index,
+                           moment_of(mesh_due(node, core), RANK_CORES + index));
     }
 }
 

@@ -60,9 +60,7 @@ static void emit_return(Emitter *e)
 
 static Label emit_call(Emitter *e, Access access)
 {
-    static Guesser *const guessers[] = {[ACCESS_STORE] = guess_store_again,
-                                        [ACCESS_LOAD] = guess_load_again,
-                                        [ACCESS_FETCH] = guess_fetch_again};
+    Guesser *guesser = access == ACCESS_STORE ? guess_store_again : guess_load_again;
     Label label = x86_new_label(&e->as);
     Operand step = memory(8, RSP, SAVED_STEP);
     Operand address = memory(4, RSP, SAVED_ADDRESS);
@@ -71,9 +69,9 @@ static Label emit_call(Emitter *e, Access access)
     EMIT(MOV, step, r64(RCX));
     EMIT(MOV, address, EAX);
     move_gprs(e, true);
-    if (e->region->communicates) {
+    if (e->region->communicates && access != ACCESS_FETCH) {
         Label otherwise = x86_new_label(&e->as);
-        call_with(e, (intptr_t)guessers[access], r64(RCX), EAX);
+        call_with(e, (intptr_t)guesser, r64(RCX), EAX);
         EMIT(TEST, r64(RAX), r64(RAX));
         x86_jump(&e->as, IF_EQUAL, otherwise);
         emit_return(e);

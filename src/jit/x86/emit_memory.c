@@ -2,6 +2,7 @@
  * the mesh to itself, are done in line; the others by a call to reach.h. */
 #include "jit/x86/emitter.h"
 
+#include "core/guess.h"
 #include "util/numbers.h"
 
 /* A guest address: a zero-extended host register, or none, plus a constant. */
@@ -431,13 +432,52 @@ static void pay_for_lines(Emitter *e, Label leave)
     e->fetches_left = lines;
 }
 
+/* Adds the fetch to the outbox, or jumps if there is no room. */
+static void guess_line(Emitter *e, const Step *fetch, Label otherwise)
+{
+    enum {
+        REST = offsetof(Transaction, data)
+    };
+    _Static_assert(sizeof(Transaction) == 5 * 8 && REST == 8, "the cycle, and then one vector");
+    uint32_t offset = step_fetch_address(fetch) - e->core->map->layout.dram_base;
+    Transaction sent = guessed_fetch(fetch, offset, fetch->edges->to->context.line);
+    int64_t items = offsetof(Core, outbox.items);
+    EMIT(MOV, ECX, CORE_FIELD(outbox.count));
+    EMIT(CMP, ECX, CORE_FIELD(outbox.room));
+    x86_jump(&e->as, IF_ABOVE_OR_EQUAL, otherwise);
+    EMIT(INC, CORE_FIELD(outbox.count));
+    EMIT(LEA, ECX, (Operand){OPERAND_MEMORY, 8, RCX, RCX, 4, 0});
+    EMIT(VMOVDQU, ymm(0), x86_constant(&e->as, (const uint8_t *)&sent + REST, sizeof sent - REST));
+    EMIT(VMOVDQU, (Operand){OPERAND_MEMORY, 32, CORE_POINTER, RCX, 8, items + REST}, ymm(0));
+    EMIT(MOV, r64(RAX), imm(e->tracking.bias + fetch->cycles));
+    EMIT(SUB, r64(RAX), BUDGET);
+    EMIT(MOV, (Operand){OPERAND_MEMORY, 8, CORE_POINTER, RCX, 8, items}, r64(RAX));
+}
+
+static void fetch_one_line(Emitter *e, const Step *fetch)
+{
+    Label refused = exit_before_step(e, EXIT_REFUSED);
+    Label fetched = x86_new_label(&e->as);
+    EMIT(MOV, r64(RAX), CORE_FIELD(dram));
+    check_line(e, fetch, exit_before_step(e, EXIT_SLOW));
+    if (e->region->communicates) {
+        Label otherwise = x86_new_label(&e->as);
+        guess_line(e, fetch, otherwise);
+        e->as.section = SECTION_COLD;
+        x86_bind(&e->as, otherwise);
+    }
+    EMIT(MOV, EAX, imm32(step_fetch_address(fetch)));
+    call_out(e, fetch, refused);
+    if (e->region->communicates)
+        x86_jump(&e->as, ALWAYS, fetched);
+    e->as.section = SECTION_HOT;
+    x86_bind(&e->as, fetched);
+}
+
 void emit_fetch(Emitter *e, Step *step)
 {
     if (calls_out(step)) {
-        EMIT(MOV, r64(RAX), CORE_FIELD(dram));
-        check_line(e, step, exit_before_step(e, EXIT_SLOW));
-        EMIT(MOV, EAX, imm32(step_fetch_address(step)));
-        call_out(e, step, exit_before_step(e, EXIT_REFUSED));
+        fetch_one_line(e, step);
         return;
     }
     if (!e->fetches_left) {

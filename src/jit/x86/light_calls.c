@@ -12,8 +12,3 @@ uint8_t *guess_load_again(Core *core, const Step *step, uint32_t address, uint64
 {
     return guess_again(core, step, ACCESS_LOAD, address, cycle);
 }
-
-uint8_t *guess_fetch_again(Core *core, const Step *step, uint32_t address, uint64_t cycle)
-{
-    return guess_again(core, step, ACCESS_FETCH, address, cycle);
-}

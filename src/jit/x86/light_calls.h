@@ -6,6 +6,6 @@
 
 /* See guess_again(). They leave alone the vector registers, which is what costs most to save. */
 typedef uint8_t *Guesser(Core *core, const Step *step, uint32_t address, uint64_t cycle);
-Guesser guess_store_again, guess_load_again, guess_fetch_again;
+Guesser guess_store_again, guess_load_again;
 
 #endif

@@ -1,0 +1,1 @@
+epiemu_committed_image(heat LIBRARIES e-lib)
