@@ -8,6 +8,7 @@ enum {
     /* Registers that random instructions leave alone. */
     POINTER = 7,
     LINK = 14,
+    HANDLER_VALUE = 59,
     SCRATCH = 60,
     COUNTER = 56, /* one for each level of nesting */
     SAVED_STATUS = 61,
@@ -42,7 +43,7 @@ typedef struct Writer {
     uint32_t at;
     uint32_t base; /* where the image's code runs */
     uint64_t random;
-    unsigned features, cores;
+    unsigned features, core, cores;
     unsigned registers; /* how many are in use: few make for dependencies, many for spills */
     bool wide_only;
 } Writer;
@@ -188,15 +189,31 @@ static void put_arithmetic(Writer *w)
 
 /* ---- Memory ---- */
 
+static uint32_t base_of(unsigned core)
+{
+    return (0x808 + core / 4 * 64 + core % 4) << 20;
+}
+
 static uint32_t neighbour(Writer *w)
 {
-    unsigned core = below(w, w->cores);
-    return (0x808 + core / 4 * 64 + core % 4) << 20;
+    return base_of(below(w, w->cores));
 }
 
 static bool has_traffic(const Writer *w)
 {
     return (w->features & WITH_NEIGHBOURS) && (w->features & WITH_TRAFFIC);
+}
+
+/* Some short cuts are only for cores with no timer. The first of each row then keeps the others
+ * going. */
+static bool shares_timers(const Writer *w)
+{
+    return has_traffic(w) && !(w->features & WITH_TIMERS);
+}
+
+static bool has_timers(const Writer *w)
+{
+    return (w->features & (WITH_TIMERS | WITH_NEIGHBOURS)) && !(shares_timers(w) && w->core % 4);
 }
 
 static uint32_t any_data_address(Writer *w)
@@ -264,6 +281,13 @@ static uint32_t any_dma_address(Writer *w)
     return (below(w, 2) ? neighbour(w) : 0) + BUFFERS + 0x400 * below(w, 4);
 }
 
+/* What a wait loop may do beside its test, such as saving and restoring registers. */
+static void put_idling(Writer *w)
+{
+    for (unsigned i = below(w, 3) ? below(w, 2) : 8; i > 0; i--)
+        displaced(w, below(w, 2), WORD, any_register(w), POINTER, 8 + (int)i, false);
+}
+
 static void put_dma(Writer *w)
 {
     unsigned size = below(w, 4);
@@ -279,9 +303,8 @@ static void put_dma(Writer *w)
     set_special(w, config, RANDOM_DESCRIPTOR << 16 | 8);
     if (below(w, has_traffic(w) ? 4 : 2)) {
         uint32_t wait = w->at;
-        if (below(w, 2))
-            displaced(w, true, WORD, 0, POINTER, 8, false);
         special(w, true, SCRATCH, config + 0x1c);
+        put_idling(w);
         put_either(w, 0x16 | 28 << 5 | fields(SCRATCH, SCRATCH, 0));
         add_immediate(w, SUB, SCRATCH, SCRATCH, 0);
         branch(w, 6 /* greater: neither idle nor in error */, wait);
@@ -293,10 +316,13 @@ static void put_wait_for_flag(Writer *w)
 {
     store_constant(w, neighbour(w) + FLAG, 1);
     constant(w, POINTER, FLAG);
+    if (below(w, 2)) { /* as a compiler tests once before a loop */
+        displaced(w, false, WORD, SCRATCH, POINTER, 0, false);
+        add_immediate(w, SUB, SCRATCH, SCRATCH, 0);
+    }
     uint32_t wait = w->at;
     displaced(w, false, WORD, SCRATCH, POINTER, 0, false);
-    if (below(w, 2))
-        displaced(w, true, WORD, 0, POINTER, 4, false);
+    put_idling(w);
     add_immediate(w, SUB, SCRATCH, SCRATCH, 0);
     branch(w, 0, wait);
     store_constant(w, FLAG, 0);
@@ -336,7 +362,7 @@ static void put_communication(Writer *w)
         put_access(w);
         break;
     case 1: put_wait_for_flag(w); break;
-    case 2: put16(w, 0x1b2); break;
+    case 2: put16(w, has_timers(w) ? 0x1b2 : 0x1a2); break; /* IDLE, or else NOP */
     case 3: store_constant(w, neighbour(w) + EPIEMU_REG_ILATST, 1 << EPIEMU_IRQ_USER); break;
     case 4: put_spin(w); break;
     default:
@@ -478,8 +504,20 @@ static void put_handler(Writer *w)
 {
     special(w, true, SAVED_STATUS, EPIEMU_REG_STATUS);
     for (uint32_t timer = EPIEMU_REG_CTIMER0; timer <= EPIEMU_REG_CTIMER1; timer += 4) {
-        constant(w, HANDLER_SCRATCH, 200 + below(w, (w->features & WITH_TIMERS) ? 900 : 9000));
+        unsigned longest = (w->features & WITH_TIMERS) || shares_timers(w) ? 900 : 9000;
+        constant(w, HANDLER_SCRATCH, 200 + below(w, longest));
         special(w, false, HANDLER_SCRATCH, timer);
+    }
+    for (unsigned other = 1; shares_timers(w) && has_timers(w) && other < 4; other++) {
+        if (w->core + other >= w->cores)
+            break;
+        bool interrupts = !below(w, 3);
+        constant(w, HANDLER_SCRATCH, base_of(w->core + other) + FLAG);
+        displaced(w, true, WORD, HANDLER_SCRATCH, HANDLER_SCRATCH, 0, false);
+        constant(w, HANDLER_SCRATCH, base_of(w->core + other) + EPIEMU_REG_ILATST);
+        constant(w, HANDLER_VALUE, interrupts << EPIEMU_IRQ_USER);
+        if (interrupts)
+            displaced(w, true, WORD, HANDLER_VALUE, HANDLER_SCRATCH, 0, false);
     }
     constant(w, HANDLER_SCRATCH, FLAG);
     displaced(w, true, WORD, HANDLER_SCRATCH, HANDLER_SCRATCH, 0, false);
@@ -491,7 +529,7 @@ static void put_start(Writer *w)
 {
     static const uint32_t events[] = {1, 2, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14};
     unsigned event_count = COUNT_OF(events) - has_traffic(w); /* the last slows all DMA down */
-    if (w->features & (WITH_TIMERS | WITH_NEIGHBOURS)) {
+    if (has_timers(w)) {
         set_special(w, EPIEMU_REG_MESHCONFIG, below(w, 16) << 8);
         set_special(w, EPIEMU_REG_CTIMER0, 500);
         set_special(w, EPIEMU_REG_CTIMER1, 300);
@@ -529,7 +567,7 @@ static void put_image(Writer *w)
 void load_random_program(EpiemuBoard *board, unsigned core, unsigned cores, uint64_t seed,
                          unsigned features)
 {
-    Writer w = {.random = seed, .features = features, .cores = cores};
+    Writer w = {.random = seed, .features = features, .core = core, .cores = cores};
     w.registers = below(&w, 2) ? 6 : 4 + below(&w, 50);
     if (features & WITH_DRAM_CODE)
         w.base = RANDOM_DRAM_BASE + DRAM_CODE + core * CODE_END;
