@@ -291,7 +291,9 @@ static void put_idling(Writer *w)
 static void put_dma(Writer *w)
 {
     unsigned size = below(w, 4);
-    const uint32_t descriptor[] = {3 | size << 5 | !below(w, 3) << 4 | below(w, 2) << 10,
+    bool is_master = below(w, 16);
+    const uint32_t descriptor[] = {1 | is_master << 1 | size << 5 | !below(w, 3) << 4 |
+                                       below(w, 2) << 10,
                                    any_strides(w, size),
                                    (1 + below(w, 2)) << 16 | (1 + below(w, below(w, 3) ? 60 : 250)),
                                    any_strides(w, size),
@@ -300,10 +302,20 @@ static void put_dma(Writer *w)
     for (unsigned i = 0; i < COUNT_OF(descriptor); i++)
         store_constant(w, RANDOM_DESCRIPTOR + 4 * i, descriptor[i]);
     uint32_t config = EPIEMU_REG_DMA0CONFIG + 0x20 * below(w, 2);
-    set_special(w, config, RANDOM_DESCRIPTOR << 16 | 8);
-    if (below(w, has_traffic(w) ? 4 : 2)) {
+    uint32_t own = below(w, 2) ? base_of(w->core) : 0;
+    if (below(w, 2))
+        set_special(w, config, RANDOM_DESCRIPTOR << 16 | 8);
+    else
+        store_constant(w, (below(w, 8) ? own : neighbour(w)) + config, RANDOM_DESCRIPTOR << 16 | 8);
+    if (below(w, has_traffic(w) ? 4 : 2) && is_master) {
+        constant(w, POINTER, RANDOM_DESCRIPTOR);
         uint32_t wait = w->at;
-        special(w, true, SCRATCH, config + 0x1c);
+        if (below(w, 2)) {
+            special(w, true, SCRATCH, config + 0x1c);
+        } else {
+            constant(w, SCRATCH, own + config + 0x1c);
+            displaced(w, false, WORD, SCRATCH, SCRATCH, 0, false);
+        }
         put_idling(w);
         put_either(w, 0x16 | 28 << 5 | fields(SCRATCH, SCRATCH, 0));
         add_immediate(w, SUB, SCRATCH, SCRATCH, 0);
@@ -333,7 +345,8 @@ static void put_spin(Writer *w)
 {
     bool locks = below(w, 2);
     unsigned answer = any_register(w);
-    constant(w, POINTER, neighbour(w) + FLAG);
+    bool is_in_dram = (w->features & WITH_DRAM_DATA) && !locks && !below(w, 4);
+    constant(w, POINTER, is_in_dram ? RANDOM_DRAM_BASE + DATA + 0x400 : neighbour(w) + FLAG);
     constant(w, SCRATCH, 0);
     uint32_t spin = w->at;
     if (!below(w, 3))
@@ -350,13 +363,45 @@ static void put_spin(Writer *w)
     displaced(w, true, WORD, SCRATCH, POINTER, 0, false);
 }
 
+/* A store with a control mode: a multicast or a message. */
+static void put_special_store(Writer *w)
+{
+    enum {
+        GROUP = 0x123
+    };
+    bool is_multicast = below(w, 2);
+    set_special(w, EPIEMU_REG_MULTICAST, GROUP);
+    for (unsigned step = 0; step < 2; step++) {
+        special(w, true, POINTER, EPIEMU_REG_CONFIG);
+        constant(w, SCRATCH, is_multicast ? 3 << 12 : 12 << 12);
+        alu(w, EOR, POINTER, POINTER, SCRATCH);
+        put16(w, step ? 0x1a2 : 0x392); /* interrupts are off meanwhile */
+        special(w, false, POINTER, EPIEMU_REG_CONFIG);
+        if (step == 0)
+            store_constant(w, (is_multicast ? GROUP << 20 : neighbour(w)) + FLAG, 1);
+    }
+    put16(w, 0x192);
+}
+
+static void put_rare_communication(Writer *w)
+{
+    switch (below(w, 4)) {
+    case 0: put_special_store(w); break;
+    case 1: store_constant(w, neighbour(w) + EPIEMU_REG_DMA0AUTO0, interesting_word(w)); break;
+    default:
+        constant(w, POINTER, neighbour(w) + EPIEMU_REG_DMA0CONFIG + 4 * below(w, 16));
+        displaced(w, false, WORD, any_register(w), POINTER, 0, false);
+    }
+}
+
 static void put_communication(Writer *w)
 {
-    switch (below(w, has_traffic(w) ? 10 : 6)) {
+    switch (below(w, has_traffic(w) ? 11 : 6)) {
     case 0:
     case 6:
     case 7:
     case 8: put_dma(w); break;
+    case 10: put_rare_communication(w); break;
     case 9:
         constant(w, POINTER, any_dma_address(w) + 8 * below(w, 64));
         put_access(w);
