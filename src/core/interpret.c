@@ -56,7 +56,7 @@ bool interpret(Core *core, uint64_t limit)
     Outcome outcome = OUTCOME_NEXT;
 
     while (cycle < limit) {
-        uint32_t target;
+        uint32_t target = 0;
         outcome = execute(core, step, step->action, &cycle, &target);
         if (outcome == OUTCOME_SLOW) {
             uint64_t later = cycle; /* so that `cycle` can stay in a register */
