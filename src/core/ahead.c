@@ -432,8 +432,8 @@ ALWAYS_INLINE bool any_in_future(Future future, const uint32_t *stamps, uint32_t
                                  uint32_t size)
 {
     if (size <= 8)
-        return is_in_future(future, stamps[offset / 4]) |
-               is_in_future(future, stamps[(offset + size / 2) / 4]) |
+        return is_in_future(future, stamps[offset / 4]) ||
+               is_in_future(future, stamps[(offset + size / 2) / 4]) ||
                is_in_future(future, stamps[(offset + size - 1) / 4]);
     int32_t found = 0; /* in a form that compilers make vectors of */
     uint32_t last = future.first + future.span;

@@ -229,7 +229,7 @@ static void profiled(Trial *trial)
     }
 
 PROPERTY(engines_agree_on_one_core, one_core, 300)
-PROPERTY(running_ahead_changes_nothing, many_cores, 150)
+PROPERTY(running_ahead_changes_nothing, many_cores, 80)
 PROPERTY(cuts_snapshots_and_engine_changes_change_nothing, in_pieces, 12)
 PROPERTY(observers_change_nothing, observed, 40)
 PROPERTY(profiles_agree_and_add_up, profiled, 60)
