@@ -28,7 +28,6 @@ static bool map_memory(EpiemuBoard *board, EpiemuError *error)
         return fail(error, "cannot map %zu MB for the board: %s", board->mapping_size >> 20,
                     strerror(errno));
     board->mapping = mapping;
-    madvise(mapping + own_dram, cores, MADV_HUGEPAGE);
     mesh->dram = config->dram ? config->dram : mapping;
     mesh->cores = (Core *)(mapping + own_dram);
     mesh->dram_written = mapping + own_dram + cores;
@@ -64,8 +63,6 @@ void epiemu_board_free(EpiemuBoard *board)
     if (!board)
         return;
     lanes_free(&board->lanes);
-    for (unsigned i = 0; i < board->mesh.core_count; i++)
-        core_free(&board->mesh.cores[i]);
     mesh_free(&board->mesh);
     page_table_free(&board->sram_pages);
     page_table_free(&board->dram_pages);

@@ -383,7 +383,7 @@ void core_forget(Core *core)
 {
     core->course = COURSE_RUN;
     core->history.is_valid = false;
-    core->history.inputs.count = 0;
+    core->history.input_count = core->history.byte_count = 0;
     outbox_keep_next(&core->outbox);
 }
 
@@ -459,8 +459,8 @@ bool core_read_past(Core *core, uint64_t cycle, uint32_t offset, unsigned size, 
         return false;
     uint64_t present = core_own_cycle(core, cycle);
     uint64_t doubleword = read_item(core->sram, offset & ~7U, 8);
-    for (unsigned i = old->count; i-- > 0 && old->items[i].cycle >= present;) {
-        const OldValue *item = &old->items[i];
+    for (unsigned i = old->count; i-- > 0 && core->old_items[i].cycle >= present;) {
+        const OldValue *item = &core->old_items[i];
         if (item->offset / 8 == offset / 8)
             write_item((uint8_t *)&doubleword + item->offset % 8, item->size, item->value);
     }

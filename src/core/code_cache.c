@@ -126,8 +126,7 @@ void code_leave_space(Core *core)
     core->cursor = core->last_fetch = NULL;
     core->code_is_guarded = false;
     core->pass.lead_in.head = NULL;
-    for (size_t i = 0; i < COUNT_OF(core->memos.items); i++)
-        core->memos.items[i].step = NULL;
+    core->memos_made = 0;
 }
 
 void code_before_write(Core *core, uint32_t offset, const void *data, size_t size)

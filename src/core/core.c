@@ -8,8 +8,6 @@
 #include "core/timers.h"
 #include "util/numbers.h"
 
-#include <stdlib.h>
-
 enum {
     LONGEST_STRETCH = 1 << 29, /* keeps the engines' 32-bit counters from wrapping */
     SLOW_STEP_COST = 16,       /* in interpreted steps */
@@ -22,15 +20,8 @@ void core_init(Core *core, unsigned index, const AddressMap *map, CodeCache *cac
     core->map = map;
     code_cache_admit(cache, core);
     core->weight = 1;
-    ARRAY_RESERVE(core->history.inputs, 1);
     core->alone.ready_price = UNAFFORDABLE;
     core_reset(core);
-}
-
-void core_free(Core *core)
-{
-    free(core->history.inputs.items);
-    free(core->history.bytes.items);
 }
 
 void core_reset(Core *core)

@@ -222,7 +222,7 @@ enum {
 /* A change that came from outside: bytes of SRAM, or a DMA channel's status. */
 typedef struct Input {
     uint64_t cycle;   /* it comes before the instructions that start then or later */
-    uint64_t data;    /* if there are more than 8 bytes, where they are in History.bytes */
+    uint64_t data;    /* if there are more than 8 bytes, where they are in Archive.bytes */
     uint32_t address; /* local */
     uint32_t size;
 } Input;
@@ -232,14 +232,29 @@ typedef struct Input {
 typedef struct History {
     bool is_valid;
     bool guarded; /* whether pages that are not open have GUARD_UNSAVED yet */
-    ARRAY(Input) inputs;
-    ARRAY(uint8_t) bytes;
-    CoreState state;
+    unsigned input_count, byte_count;
     unsigned open_count; /* a page is copied when first written */
+    CoreState state;
     uint8_t open_pages[CHECKPOINT_PAGES];
     uint8_t unchanged_for[CHECKPOINT_PAGES];
-    _Alignas(64) uint8_t sram[EPIEMU_SRAM_SIZE];
 } History;
+
+enum {
+    /* A history is ended once it has so many. Until then each DMA channel of the chip may still add
+     * one input, and all of them together a copy of SRAM. */
+    MANY_INPUTS = 1024,
+    MANY_INPUT_BYTES = 2 * EPIEMU_SRAM_SIZE,
+    MOST_INPUTS = MANY_INPUTS + 1 + DMA_CHANNELS * EPIEMU_MAX_CORES,
+    MOST_INPUT_BYTES = MANY_INPUT_BYTES + EPIEMU_SRAM_SIZE,
+};
+
+/* The bulk of a history. It is apart, so that a core which never runs touches few of the host's
+ * pages. */
+typedef struct Archive {
+    _Alignas(64) uint8_t sram[EPIEMU_SRAM_SIZE];
+    Input inputs[MOST_INPUTS];
+    uint8_t bytes[MOST_INPUT_BYTES];
+} Archive;
 
 enum {
     MOST_POLLED = 16
@@ -281,10 +296,14 @@ typedef struct OldValue {
     uint8_t size;
 } OldValue;
 
+enum {
+    MOST_OLD_VALUES = 64
+};
+
+/* They are in Core.old_items. */
 typedef struct OldValues {
     unsigned count;
     bool has_gaps; /* stores have been skipped */
-    OldValue items[64];
 } OldValues;
 
 /* In Core.contests. */
@@ -312,16 +331,15 @@ typedef enum __attribute__((packed)) Course {
 
 /* A long wait loop that has been rehearsed, with all that its pass depends on. */
 typedef struct Memo {
-    const Step *step; /* NULL for none */
+    const Step *step;
     RegisterSet registers;
     uint64_t polled_values[MOST_POLLED], polled_bits[MOST_POLLED];
     Pass pass; /* its `state` is the core's */
 } Memo;
 
-typedef struct Memos {
-    unsigned oldest;
-    Memo items[8];
-} Memos;
+enum {
+    MEMOS = 8
+};
 
 /* What decides how a core is run. It only affects speed. Its lengths are in cycles. */
 typedef struct Pace {
@@ -426,8 +444,9 @@ typedef struct Core {
     Pace pace;
     Spin spin;
     Pass pass;
-    Memos memos;
+    unsigned memos_made; /* the last MEMOS of them are kept */
     OldValues old_values;
+    History history;
 
     /* How it is being run: see ahead.h. The mesh looks at these for every transaction. */
     _Alignas(64) uint64_t
@@ -451,14 +470,15 @@ typedef struct Core {
     uint32_t written_at[SRAM_WORDS];
     uint8_t contests[EPIEMU_SRAM_SIZE / 8];
     Target targets[MESH_SIDE * MESH_SIDE]; /* by mesh id */
-    History history;
+    OldValue old_items[MOST_OLD_VALUES];
+    Memo memos[MEMOS];
+    Archive archive;
 } Core;
 
 /* ---- core.c ---- */
 
 /* `core` is zeroed memory. */
 void core_init(Core *core, unsigned index, const AddressMap *map, struct CodeCache *cache);
-void core_free(Core *core);
 
 /* The clock, the counters, R0-R63 and memory stay. */
 void core_reset(Core *core);

@@ -13,7 +13,7 @@ void history_save_pages(Core *core, uint32_t offset, size_t size)
          start += CHECKPOINT_PAGE) {
         if (!(core->guards[start] & GUARD_UNSAVED))
             continue;
-        memcpy(history->sram + start, core->sram + start, CHECKPOINT_PAGE);
+        memcpy(core->archive.sram + start, core->sram + start, CHECKPOINT_PAGE);
         history->open_pages[history->open_count++] = start / CHECKPOINT_PAGE;
         core_set_guard(core, start, CHECKPOINT_PAGE, GUARD_UNSAVED, false);
     }
@@ -21,7 +21,7 @@ void history_save_pages(Core *core, uint32_t offset, size_t size)
 
 static bool page_is_unchanged(const Core *core, uint32_t start)
 {
-    return memcmp(core->history.sram + start, core->sram + start, CHECKPOINT_PAGE) == 0;
+    return memcmp(core->archive.sram + start, core->sram + start, CHECKPOINT_PAGE) == 0;
 }
 
 /* A page that changed since last time will probably change again, so it is copied now and stays
@@ -31,7 +31,7 @@ void history_begin(Core *core)
     History *history = &core->history;
     memmove(&history->state, &core->state, sizeof core->state);
     history->is_valid = true;
-    history->inputs.count = history->bytes.count = 0;
+    history->input_count = history->byte_count = 0;
     outbox_keep_next(&core->outbox);
     if (!history->guarded)
         core_set_guard(core, 0, EPIEMU_SRAM_SIZE, GUARD_UNSAVED, true);
@@ -42,7 +42,7 @@ void history_begin(Core *core)
         uint8_t page = history->open_pages[i];
         uint32_t start = page * CHECKPOINT_PAGE;
         if (!page_is_unchanged(core, start)) {
-            memcpy(history->sram + start, core->sram + start, CHECKPOINT_PAGE);
+            memcpy(core->archive.sram + start, core->sram + start, CHECKPOINT_PAGE);
             history->unchanged_for[page] = 0;
         } else if (++history->unchanged_for[page] == CHECKPOINT_PATIENCE) {
             history->unchanged_for[page] = 0;
@@ -61,7 +61,7 @@ void history_restore(Core *core)
     core->cursor = NULL;
     for (unsigned i = 0; i < history->open_count; i++) {
         uint32_t start = history->open_pages[i] * CHECKPOINT_PAGE;
-        core_put_bytes(core, start, history->sram + start, CHECKPOINT_PAGE);
+        core_put_bytes(core, start, core->archive.sram + start, CHECKPOINT_PAGE);
     }
 }
 
@@ -84,10 +84,9 @@ void history_add_range(Core *core, uint64_t cycle, uint32_t offset, uint32_t siz
     if (size <= sizeof data) {
         memcpy(&data, core->sram + offset, size);
     } else {
-        data = history->bytes.count;
-        history->bytes.count += size;
-        ARRAY_RESERVE(history->bytes, history->bytes.count);
-        memcpy(history->bytes.items + data, core->sram + offset, size);
+        data = history->byte_count;
+        history->byte_count += size;
+        memcpy(core->archive.bytes + data, core->sram + offset, size);
     }
     history_add_item(core, cycle, offset, size, data);
 }
@@ -100,7 +99,7 @@ static void apply_input(Core *core, const Input *input)
     }
     bool is_inline = input->size <= sizeof input->data;
     core_put_bytes(core, input->address,
-                   is_inline ? (const void *)&input->data : core->history.bytes.items + input->data,
+                   is_inline ? (const void *)&input->data : core->archive.bytes + input->data,
                    input->size);
 }
 
@@ -127,8 +126,8 @@ static void repeat_answer(Core *core, unsigned index)
 static unsigned replay(Core *core, Goal goal, int64_t weight)
 {
     const CoreState *state = &core->state;
-    const Input *input = core->history.inputs.items;
-    size_t inputs_left = core->history.inputs.count;
+    const Input *input = core->archive.inputs;
+    size_t inputs_left = core->history.input_count;
     unsigned made = 0;
     unsigned answers =
         goal.keeps_guesses ? goal.transactions - (state->wait != WAIT_NONE) : core->outbox.answered;

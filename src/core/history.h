@@ -19,40 +19,23 @@ bool history_sram_is_unchanged(const Core *core);
 /* Puts the core back at the checkpoint. */
 void history_restore(Core *core);
 
+/* Whether replaying it would take long. It must then be ended before more is begun. */
+static inline bool history_is_long(const History *history)
+{
+    return history->input_count >= MANY_INPUTS || history->byte_count > MANY_INPUT_BYTES;
+}
+
 /* Notes an input of at most 8 bytes. */
-static inline void history_add_item(Core *core, uint64_t cycle, uint32_t address, unsigned size,
+ALWAYS_INLINE void history_add_item(Core *core, uint64_t cycle, uint32_t address, unsigned size,
                                     uint64_t value)
 {
-    if (core->history.is_valid)
-        *ARRAY_ADD(core->history.inputs) = (Input){cycle, value, address, size};
-}
-
-/* Whether there is room for history_put_item(), which does the same more quickly. */
-static inline bool history_has_room(const History *history)
-{
-    return history->inputs.count < history->inputs.capacity;
-}
-
-ALWAYS_INLINE void history_put_item(History *history, uint64_t cycle, uint32_t address,
-                                    unsigned size, uint64_t value)
-{
-    history->inputs.items[history->inputs.count] = (Input){cycle, value, address, size};
-    history->inputs.count += history->is_valid;
+    History *history = &core->history;
+    core->archive.inputs[history->input_count] = (Input){cycle, value, address, size};
+    history->input_count += history->is_valid;
 }
 
 /* Notes that a range of SRAM has just become what it is. */
 void history_add_range(Core *core, uint64_t cycle, uint32_t offset, uint32_t size);
-
-/* Whether replaying it would take long, or keeping it much memory. */
-static inline bool history_is_long(const History *history)
-{
-    enum {
-        MANY_INPUTS = 1024,
-        MANY_BYTES = 2 * EPIEMU_SRAM_SIZE
-    };
-    return history->is_valid &&
-           (history->inputs.count >= MANY_INPUTS || history->bytes.count > MANY_BYTES);
-}
 
 /* Leaves a core with exactly the instructions done that start before `cycle`, and at least its
  * first `transactions` made. That ends its history. */

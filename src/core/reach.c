@@ -4,7 +4,6 @@
 #include "core/guess.h"
 #include "core/history.h"
 #include "core/profile.h"
-#include "util/numbers.h"
 
 enum {
     LONGEST_BLOCK = 2048, /* cycles that translated code may run before it looks at its limit */
@@ -38,12 +37,12 @@ static bool keep_old_value(Core *core, uint32_t offset, unsigned size, uint64_t 
 {
     OldValues *old = &core->old_values;
     uint64_t value = read_item(core->sram, offset, size);
-    const OldValue *last = &old->items[old->count ? old->count - 1 : 0];
+    const OldValue *last = &core->old_items[old->count ? old->count - 1 : 0];
     old->count -=
         old->count && last->offset == offset && last->size == size && last->value == value;
-    if (old->count == COUNT_OF(old->items))
+    if (old->count == MOST_OLD_VALUES)
         return false;
-    old->items[old->count++] = (OldValue){cycle, value, offset, size};
+    core->old_items[old->count++] = (OldValue){cycle, value, offset, size};
     return true;
 }
 

@@ -233,7 +233,7 @@ static bool rehearse_pass(Rehearsal *r, unsigned most_steps)
 
 static void memorise(Core *core, const Rehearsal *r)
 {
-    Memo *memo = &core->memos.items[core->memos.oldest++ % COUNT_OF(core->memos.items)];
+    Memo *memo = &core->memos[core->memos_made++ % MEMOS];
     *memo = (Memo){.step = core->cursor, .pass = core->pass};
     memcpy(memo->pass.state, r->saved, sizeof r->saved);
     for (unsigned i = 0; i < r->steps; i++) {
@@ -323,8 +323,8 @@ bool recall_wait_loop(Core *core)
 {
     if (code_cursor(core)->pass_steps <= SHORT_PASS)
         return false;
-    for (size_t i = 0; i < COUNT_OF(core->memos.items); i++) {
-        const Memo *memo = &core->memos.items[i];
+    for (size_t i = 0; i < min_u64(core->memos_made, MEMOS); i++) {
+        const Memo *memo = &core->memos[i];
         if (memo->step == core->cursor && applies(memo, core)) {
             memmove(&core->pass, &memo->pass, offsetof(Pass, state));
             return true;

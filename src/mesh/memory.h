@@ -64,11 +64,11 @@ ALWAYS_INLINE bool memory_write_plainly(Mesh *mesh, const Write *write, uint64_t
     uint32_t offset = write->at.offset;
     unsigned size = write->size;
     if (read_item(core->guards, offset & ~7U, 8) || !core->code_is_guarded ||
-        !history_has_room(&core->history) || core_polls_range(core, offset, size, true) ||
+        history_is_long(&core->history) || core_polls_range(core, offset, size, true) ||
         !core_leaves_item(core, cycle, offset, size, true))
         return false;
     uint64_t data = write->data;
-    history_put_item(&core->history, cycle, offset, size, data);
+    history_add_item(core, cycle, offset, size, data);
     write_item(core->sram + offset, size, data);
     return true;
 }
