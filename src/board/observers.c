@@ -21,9 +21,13 @@ static bool overlaps(const Watch *watch, uint32_t address, uint32_t size)
 static bool is_watched(const EpiemuBoard *board, const EpiemuAccess *access)
 {
     Location at = locate(&board->mesh.map, 0, access->address);
-    if (at.memory == MEMORY_SRAM)
-        return core_guards(&board->mesh.cores[at.core], at.offset, access->size) &
-               (access->is_write ? GUARD_WATCH_WRITES : GUARD_WATCH_READS);
+    if (at.memory == MEMORY_SRAM) {
+        const Core *core = &board->mesh.cores[at.core];
+        unsigned guards = access->origin.agent == EPIEMU_AGENT_HOST
+                              ? core_guards(core, at.offset, access->size)
+                              : core_item_guards(core, at.offset, access->size);
+        return guards & (access->is_write ? GUARD_WATCH_WRITES : GUARD_WATCH_READS);
+    }
 
     const uint8_t *copy = board->mesh.listener.dram_copy;
     if (copy && !access->is_write && memcmp(copy + at.offset, &access->value, access->size) != 0)

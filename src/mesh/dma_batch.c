@@ -139,17 +139,24 @@ static bool suits_batch(const Channel *channel, DmaSide side)
            abs(channel->strides[side]) <= WIDEST_STRIDE;
 }
 
+static bool is_watched(const Mesh *mesh, Location at, unsigned guard)
+{
+    return mesh->cores[at.core].guards[at.offset] & guard;
+}
+
 bool batches_begin(const Dma *dma, unsigned items, Tick period)
 {
     Mesh *mesh = dma->mesh;
     const Channel *channel = dma->channel;
     Location from = channel->sides[DMA_FROM];
     Location to = channel->sides[DMA_TO];
-    if (!mesh->batches || mesh->state.monitors || channel->located < SHORTEST_BATCH ||
-        !suits_batch(channel, DMA_FROM) || !suits_batch(channel, DMA_TO))
+    if (!mesh->batches)
         return false;
     Batch *current = &mesh->batches->by_channel[dma_index(dma)];
     if (current->patience && --current->patience)
+        return false;
+    if (mesh->state.monitors || channel->located < SHORTEST_BATCH ||
+        !suits_batch(channel, DMA_FROM) || !suits_batch(channel, DMA_TO))
         return false;
 
     /* A message's last item raises an interrupt. */
@@ -158,6 +165,10 @@ bool batches_begin(const Dma *dma, unsigned items, Tick period)
     Batch batch = {.items = min_u64(items, in_row), .period = period, .first = {from, to}};
     if (batch.items < SHORTEST_BATCH)
         return false;
+    if (is_watched(mesh, from, GUARD_WATCH_READS) || is_watched(mesh, to, GUARD_WATCH_WRITES)) {
+        current->patience = ITEMS_BETWEEN_TRIES;
+        return false;
+    }
     prepare_core(mesh, &mesh->cores[from.core]);
     prepare_core(mesh, &mesh->cores[to.core]);
     while (!fits(dma, &batch)) {
