@@ -59,6 +59,43 @@ static void dma_counts_match_a_hand_calculation(void **state)
     expect_counts(doubleword_copy(0x2000, DRAM, 101), 106 * READ_INTERVAL + LATENCY + 1);
 }
 
+static uint64_t cycles_of_two_transfers(uint32_t enabled)
+{
+    EpiemuBoard *board = epiemu_board_new(NULL, NULL);
+    write_word(board, EPIEMU_FML_ENABLE, enabled);
+    start_channel(board, 0, 0, doubleword_copy(DRAM, 0x2000, 32));
+    start_channel(board, 1, 0, doubleword_copy(DRAM + 0x1000, 0x2000, 32));
+    run_out(board);
+    uint64_t cycles = epiemu_core_stats(board, 0).dma[0].busy_cycles +
+                      epiemu_core_stats(board, 1).dma[0].busy_cycles;
+    epiemu_board_free(board);
+    return cycles;
+}
+
+static void the_meter_changes_no_timing(void **state)
+{
+    (void)state;
+    assert_true(cycles_of_two_transfers(false) > 64 * PACKET / 2);
+    assert_int_equal(cycles_of_two_transfers(true), cycles_of_two_transfers(false));
+}
+
+static void remapped_dma_reaches_dram_and_counts(void **state)
+{
+    (void)state;
+    EpiemuConfig config = epiemu_default_config();
+    config.survives_stray_accesses = true;
+    EpiemuBoard *board = epiemu_board_new(&config, NULL);
+    write_word(board, on_core(0, 0x2000), 0x2222);
+    start_channel(board, 0, 0, doubleword_copy(0x01000008, 0x2000, 1));
+    assert_int_equal(epiemu_advance(board, 1000), EPIEMU_STOP_FAULT);
+    assert_int_equal(epiemu_last_fault(board).kind, EPIEMU_FAULT_DMA_WRITE);
+    assert_int_equal(epiemu_advance(board, 1000), EPIEMU_STOP_LIMIT);
+    assert_int_equal(read_word(board, 0x8f000008), 0x2222);
+    assert_int_equal(epiemu_core_stats(board, 0).dma[0].transfers, 1);
+    assert_int_equal(epiemu_fml_stats(board).ack, 1);
+    epiemu_board_free(board);
+}
+
 static void the_figures_follow_the_meter_s_equations(void **state)
 {
     (void)state;
@@ -153,6 +190,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         BOARD_TEST(the_host_reads_the_meter_and_is_not_counted),
         cmocka_unit_test(dma_counts_match_a_hand_calculation),
+        cmocka_unit_test(the_meter_changes_no_timing),
+        cmocka_unit_test(remapped_dma_reaches_dram_and_counts),
         cmocka_unit_test(the_figures_follow_the_meter_s_equations),
         cmocka_unit_test(contention_raises_the_mean_latency),
         cmocka_unit_test(the_registers_wrap_and_the_totals_do_not),

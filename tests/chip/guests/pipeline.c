@@ -138,6 +138,13 @@ CASE(timers_count_stalls)
     EXPECT(EVENTS(E_CTIMER_RA_STALLS, 0, on_core(1, BANK2), LOAD), 16);
 }
 
+/* A board takes 31 cycles for a loop around such a load, which leaves no room for both. */
+CASE(a_byte_load_s_stall_passes_while_it_crosses_the_mesh)
+{
+    EXPECT(CYCLES_IN(0, on_core(1, BANK2), "ldrb r17, [r20]"),
+           CYCLES_IN(0, on_core(1, BANK2), "ldr r17, [r20]"));
+}
+
 /* Four NOPs and an RTS: two lines of code, each a read of DRAM. */
 CASE(code_in_dram_costs_a_read_a_line)
 {
